@@ -1,0 +1,1 @@
+"""What Taskyard reads and writes: records, stored rows, topics and settings."""

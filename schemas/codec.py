@@ -1,0 +1,153 @@
+"""Records to Avro bytes and back.
+
+A value starts with a header that names its writer's schema: C3 01 and a fingerprint in single-object encoding, or 00
+and a registry id in Confluent framing. Both are read, always with the writer's schema.
+"""
+
+import json
+from collections.abc import Callable, Iterable
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from fastavro import parse_schema, schemaless_reader, schemaless_writer
+from fastavro.schema import fingerprint, to_parsing_canonical_form
+from pydantic import ValidationError
+
+from schemas import avsc
+from schemas.fields import MAX_RECORD_BYTES
+from schemas.record import BadRecord, InvalidFields, Record
+from schemas.topics import MAX_OUTPUT_BYTES, TOPIC_OF
+
+SINGLE_OBJECT = b"\xc3\x01"
+CONFLUENT = b"\x00"
+
+
+class Registry(Protocol):
+    """A schema registry. Both calls wait out an outage."""
+
+    async def register(self, model: type[Record], schema: avsc.Schema) -> int: ...
+
+    async def fetch(self, schema_id: int) -> avsc.Schema | None:
+        """None when the registry has no Avro schema with this id."""
+
+
+class SchemaNotFetched(Exception):
+    """The record may be fine, but `Codec.fetch` must come first."""
+
+    def __init__(self, header: bytes) -> None:
+        super().__init__(header)
+        self.header = header
+
+
+class _Reader(NamedTuple):
+    schema: Any
+    model: type[Record]
+    validate: Callable[[Any], Record]
+
+
+def single_object_header(schema: avsc.Schema) -> bytes:
+    return SINGLE_OBJECT + bytes.fromhex(fingerprint(to_parsing_canonical_form(schema), "CRC-64-AVRO"))
+
+
+def _bare(model: type[Record]) -> Any:
+    """The model's schema with Python's field names and plain longs for times: the same bytes, with no conversion."""
+    types = [field["type"] for field in avsc.schema_of(model)["fields"]]
+    fields = [
+        {"name": name, "type": "long" if isinstance(kind, dict) and "logicalType" in kind else kind}
+        for name, kind in zip(model.model_fields, types, strict=True)
+    ]
+    return parse_schema({"type": "record", "name": model.__name__, "fields": fields})
+
+
+class Codec:
+    def __init__(self, schema_dirs: Iterable[Path] = (), registry: Registry | None = None) -> None:
+        """`schema_dirs` hold .avsc files of other versions that producers write with."""
+        self._registry = registry
+        self._models = {model.__name__: model for model in TOPIC_OF}
+        self._readers: dict[bytes, _Reader] = {}
+        self._unusable: dict[bytes, str] = {}
+        self._writers: dict[type[Record], tuple[bytes, Any]] = {}
+        for model in TOPIC_OF:
+            schema = avsc.schema_of(model)
+            self._writers[model] = single_object_header(schema), _bare(model)
+            self._learn(self._writers[model][0], schema)
+        for folder in (avsc.FOLDER, *schema_dirs):
+            for path in sorted(folder.rglob("*.avsc")):
+                schema = json.loads(path.read_bytes())
+                self._learn(single_object_header(schema), schema)
+
+    async def register(self) -> None:
+        """With a registry, turns to Confluent framing. Call it before writing."""
+        if self._registry:
+            for model, (_, bare) in self._writers.items():
+                schema = avsc.schema_of(model)
+                header = CONFLUENT + (await self._registry.register(model, schema)).to_bytes(4)
+                self._writers[model] = header, bare
+                self._learn(header, schema)
+
+    async def fetch(self, header: bytes) -> None:
+        assert self._registry
+        schema_id = int.from_bytes(header[1:])
+        if schema := await self._registry.fetch(schema_id):
+            self._learn(header, schema)
+        else:
+            self._unusable[header] = f"the schema registry has no Avro schema with id {schema_id}"
+
+    def encode(self, record: Record) -> bytes:
+        header, schema = self._writers[type(record)]
+        buffer = BytesIO()
+        buffer.write(header)
+        schemaless_writer(buffer, schema, record.__dict__)
+        return buffer.getvalue()
+
+    def decode(self, value: bytes | None, limit: int = MAX_RECORD_BYTES) -> Record:
+        """Raises BadRecord, or SchemaNotFetched. `limit` is that of an input; our own outputs may be longer."""
+        if not value:
+            raise BadRecord("empty", "the record has no value")
+        size = len(value)
+        if size > limit:
+            raise BadRecord("too-large", f"the record has {size} bytes; the limit is {limit}")
+        start = 10 if value[0] else 5
+        schema, model, validate = self._readers.get(value[:start]) or self._unknown(value[:start])
+        buffer = BytesIO(value)
+        buffer.seek(start)
+        try:
+            fields: Any = schemaless_reader(buffer, schema, None)
+        except Exception as error:  # fastavro raises whatever the bytes lead it into.
+            raise BadRecord("not-avro", f"the bytes are not a whole {model.__name__}: {error!r:.200}") from None
+        if buffer.tell() != size:
+            raise BadRecord("trailing-bytes", f"{size - buffer.tell()} bytes follow the {model.__name__}")
+        try:
+            return validate(fields)
+        except ValidationError as error:
+            raise InvalidFields(model, fields, error) from None
+
+    async def read(self, value: bytes | None) -> Record:
+        """Decodes a record of any topic, asking the registry if need be."""
+        try:
+            return self.decode(value, MAX_OUTPUT_BYTES)
+        except SchemaNotFetched as missing:
+            await self.fetch(missing.header)
+            return self.decode(value, MAX_OUTPUT_BYTES)
+
+    def _learn(self, header: bytes, schema: avsc.Schema) -> None:
+        name = schema.get("name", "").rpartition(".")[2]
+        if not (model := self._models.get(name)):
+            self._unusable[header] = f"its schema describes {name or 'no record'}, which is not a Taskyard record"
+        elif single_object_header(schema) == single_object_header(avsc.schema_of(model)):
+            self._readers[header] = _Reader(_bare(model), model, model.__pydantic_validator__.validate_python)
+        else:
+            self._readers[header] = _Reader(parse_schema(schema), model, model.parse)
+
+    def _unknown(self, header: bytes) -> _Reader:
+        if header in self._unusable:
+            raise BadRecord("unknown-schema", self._unusable[header])
+        if header.startswith(SINGLE_OBJECT) and len(header) == 10:
+            remedy = "put its .avsc file in TASKYARD_SCHEMA_DIR"
+            raise BadRecord("unknown-schema", f"no schema has the fingerprint {header[2:].hex()}: {remedy}")
+        if not header.startswith(CONFLUENT) or len(header) != 5:
+            raise BadRecord("not-avro", "the value starts with neither Avro's single-object marker nor Confluent's")
+        if self._registry:
+            raise SchemaNotFetched(header)
+        raise BadRecord("unknown-schema", "the record has Confluent framing, but TASKYARD_REGISTRY_URL is not set")

@@ -1,0 +1,5 @@
+from schemas.settings.group import Group
+
+
+class CleaningSettings(Group):
+    """Cleaning"""

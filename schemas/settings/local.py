@@ -1,0 +1,5 @@
+from schemas.settings.group import Group
+
+
+class LocalSettings(Group):
+    """The local stack"""

@@ -1,0 +1,5 @@
+from schemas.settings.group import Group
+
+
+class TransportSettings(Group):
+    """Transport"""

@@ -1,0 +1,159 @@
+"""The public records of transport tasks."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from schemas.fields import Code, Id, JsonObject, RequiredCode, Text, Time, Word
+from schemas.record import Record
+
+
+class CreateTask(Record):
+    """Asks for a transport task."""
+
+    owner_service: Annotated[Word, Field(min_length=1)]
+    """Who is told when the task ends: LMS or WMS."""
+    handle_code: RequiredCode
+    """Names the owner's handler for the task's event."""
+    acs_task_type: RequiredCode
+    request_id: Code = ""
+    """Makes a resend safe."""
+    biz_type: Code = ""
+    biz_id: Code = ""
+    """With ownerService and bizType, the business key: one unfinished task at a time has it."""
+    task_name: Text = ""
+    task_type: Code = ""
+    agv_system_type: Code = ""
+    """Selects the ACS."""
+    point_code1: Code = ""
+    point_code2: Code = ""
+    point_code3: Code = ""
+    point_code4: Code = ""
+    vehicle_code: Code = ""
+    vehicle_code2: Code = ""
+    priority: Annotated[int, Field(ge=-(2**31), lt=2**31)] = 0
+    """Higher goes first."""
+    product_area: Code = ""
+    is_auto_issue: Code = "1"
+    """With "0" the task waits for a manual issue."""
+    not_before: Time = 0
+    request_param: JsonObject = ""
+
+    def key(self) -> str:
+        if self.biz_id:
+            return f"{self.owner_service}|{self.biz_type}|{self.biz_id}"
+        return f"{self.owner_service}|{self.request_id}" if self.request_id else ""
+
+
+class AboutTask(Record):
+    """A record that is keyed by its task's id, in decimal."""
+
+    task_id: Id
+
+    def key(self) -> str:
+        return str(self.task_id)
+
+
+class TaskCommand(AboutTask):
+    """An operator's action on a task."""
+
+    action: Literal["issue", "cancel", "force-cancel", "finish", "retry", "update", "delete"]
+    request_id: Code = ""
+    operator: Code = ""
+    reason: Text = ""
+    changes: JsonObject = ""
+    """For update: fields of CreateTask with their new values."""
+
+
+class AcsFeedback(AboutTask):
+    """Progress that the ACS reports."""
+
+    status: RequiredCode
+    """EXECUTING, PICKED, FINISHED, CANCELLED, FAILED, or a word that the settings map to one of them."""
+    task_code: Code = ""
+    external_task_no: Code = ""
+    event_id: Code = ""
+    """A repeat changes nothing."""
+    payload: JsonObject = ""
+
+
+class AcsResult(AboutTask):
+    """What came of one AcsCommand."""
+
+    call: Literal["ISSUE", "QUERY", "CANCEL"]
+    attempt: int
+    outcome: Literal["OK", "RECEIVED", "REFUSED", "UNKNOWN_TASK", "NOT_TAKEN", "NOT_SENT", "NO_ANSWER", "UNCLEAR"]
+    """OK: accepted (or 409, has it already), found, or cancelled. RECEIVED: a cancel answered with 202.
+    NOT_TAKEN: connection refused, 401, 403 or 429. NOT_SENT: the bridge dropped it, as when it had expired.
+    NO_ANSWER: a timeout, a lost reply, or 502 to 504. UNCLEAR: 408, another 5xx, or an answer outside the envelope."""
+    asked_at: Time = 0
+    """When the bridge began the call."""
+    status: Code = ""
+    """For a query, the ACS's own word for the task's state."""
+    external_task_no: Code = ""
+    message: Text = ""
+
+
+class CallbackResult(AboutTask):
+    """An owner's answer to a TaskEvent."""
+
+    event_id: RequiredCode
+    event_type: Word = ""
+    result: Annotated[Word, Field(min_length=1)]
+    """SUCCESS or FAILED."""
+    message: Text = ""
+    request_id: Code = ""
+
+
+class AcsCommand(AboutTask):
+    """Tells the bridge to call an ACS."""
+
+    call: Literal["ISSUE", "QUERY", "CANCEL"]
+    attempt: int
+    acs: str
+    """The name of the ACS in the settings."""
+    expires_at: Time
+    """After this the bridge must not begin the call."""
+    external_task_no: str = ""
+    body: str = ""
+    """For ISSUE, the AcsTaskDto as JSON."""
+
+
+class TaskEvent(Record):
+    """Tells an owner that a task's load has moved, or will not."""
+
+    key_header: ClassVar[str] = "tag"
+
+    event_id: str
+    """The same on every republish."""
+    event_type: Literal["TASK_FINISHED", "TASK_CANCELLED"]
+    task_id: int
+    task_code: str
+    owner_service: str
+    biz_type: str = ""
+    biz_id: str = ""
+    handle_code: str
+    payload: str = ""
+    """A JSON object."""
+
+    def key(self) -> str:
+        return self.owner_service
+
+
+class TaskReply(Record):
+    """The outcome of a creation, a command or a callback."""
+
+    request_id: str = ""
+    action: str
+    code: int = 0
+    """0, or the HTTP status of the refusal."""
+    msg: str = ""
+    task_id: int = 0
+    task_code: str = ""
+    task_status: str = ""
+    owner_service: str = ""
+    biz_type: str = ""
+    biz_id: str = ""
+
+    def key(self) -> str:
+        return self.owner_service

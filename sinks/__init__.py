@@ -1,0 +1,1 @@
+"""What carries records out of Kafka: Postgres, Redis and the ACS bridge."""

@@ -1,0 +1,1 @@
+"""Runs any domain on Faust, with one Kafka transaction per batch and partition."""

@@ -1,0 +1,28 @@
+"""The private records of the calls topic, by which any worker can answer for any partition."""
+
+from typing import Literal
+
+import msgspec
+
+CALL_HEADER = "call"
+"""An input with this header gets an Answer with the header's value as its token."""
+
+
+class Answer(msgspec.Struct, array_like=True, tag=1):
+    token: bytes
+    code: int
+    """0, or the HTTP status of a refusal."""
+    msg: str
+    data: bytes
+    """JSON; `null` when there is nothing to show."""
+
+
+class Lookup(msgspec.Struct, array_like=True, tag=2):
+    """A question for whoever owns the partition that it is sent to."""
+
+    token: bytes
+    domain: str
+    what: Literal["key", "rows", "timers", "status"]
+    key: str = ""
+    offset: int = 0
+    limit: int = 100

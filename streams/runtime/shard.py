@@ -1,0 +1,144 @@
+"""One partition's rows, timers and rules, with no I/O. It gathers what the next transaction must carry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import msgspec
+import structlog
+
+from schemas.codec import Codec
+from schemas.common import incident
+from schemas.partitioning import partition_of
+from schemas.record import BadRecord, Record
+from schemas.settings import Settings
+from schemas.stored import Row, pack
+from schemas.topics import MAX_OUTPUT_BYTES
+from streams.domain import Domain, Outcome
+from streams.runtime.timers import Timers
+
+FAILED_TIMER_DELAY_MS = 60_000
+_LARGEST = MAX_OUTPUT_BYTES - 64 * 1024  # Leaves room for the key, the headers and the batch around it.
+
+Subject = TypeVar("Subject")
+Result = TypeVar("Result")
+
+log = structlog.get_logger()
+
+
+@dataclass
+class Changes:
+    rows: dict[str, bytes | None] = field(default_factory=dict)
+    records: list[tuple[Record, bytes]] = field(default_factory=list)
+    entries: list[bytes] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.rows or self.records or self.entries)
+
+
+def _fitting(value: bytes) -> bytes:
+    if len(value) > _LARGEST:
+        raise BadRecord("too-large", f"it leads to a record of {len(value)} bytes; the limit is {_LARGEST}")
+    return value
+
+
+class Shard:
+    """The `Partition` that rules run on. Rows stay packed, which takes a third of the memory of objects."""
+
+    def __init__(self, domain: Domain, settings: Settings, codec: Codec, number: int) -> None:
+        self.number = number
+        self.rows: dict[str, bytes] = {}
+        self.timers = Timers()
+        self._partitions = settings.partitions
+        self._encode = codec.encode
+        self._unpack = msgspec.msgpack.Decoder(domain.rows).decode
+        self._changes = Changes()
+        self._undo: list[tuple[str, bytes | None]] = []
+        self._failed_timers: set[str] = set()
+        self.rules = domain.rules(self, settings)
+
+    # What the runtime calls.
+
+    def load(self, key: str, packed: bytes | None, now: int) -> None:
+        """Takes a row as it is stored."""
+        if packed is None:
+            row = None
+            self.rows.pop(key, None)
+        else:
+            row = self._unpack(packed)
+            self.rows[key] = packed
+        self.timers.set(key, row.deadline if row else 0)
+        self.rules.load(key, row, now)
+
+    def restore(self, rows: dict[str, bytes], now: int) -> None:
+        for key, packed in rows.items():
+            self.load(key, packed, now)
+        self.rules.start(now)
+
+    def apply(self, record: Record, now: int) -> Outcome:
+        """Raises what the rules raise, with nothing changed."""
+        return self._all_or_nothing(self.rules.apply, record, now)
+
+    def fire(self, due_by: int, now: int, limit: int) -> int:
+        """Fires up to `limit` timers, and says how many. One whose rule fails raises an incident and is set again."""
+        for fired in range(limit):
+            if (key := self.timers.pop_due(due_by)) is None:
+                return fired
+            try:
+                self._all_or_nothing(self.rules.fire, key, now)
+            except Exception as error:
+                log.exception("timer failed", key=key)
+                self._failed_timers.add(key)
+                self.timers.set(key, now + FAILED_TIMER_DELAY_MS)
+                self.emit(incident("timer-failed", "row", key, f"{error!r:.500}", now))
+            else:
+                if key in self._failed_timers:
+                    self._failed_timers.remove(key)
+                    self.emit(incident("timer-failed", "row", key, "", now, closed=True))
+        return limit
+
+    def take(self) -> Changes:
+        """Hands over all that has happened since the last call."""
+        changes, self._changes = self._changes, Changes()
+        return changes
+
+    def _all_or_nothing(self, rule: Callable[[Subject, int], Result], subject: Subject, now: int) -> Result:
+        changes = self._changes
+        records, entries = len(changes.records), len(changes.entries)
+        self._undo = []
+        try:
+            return rule(subject, now)
+        except Exception:
+            del changes.records[records:], changes.entries[entries:]
+            for key, packed in dict(reversed(self._undo)).items():
+                changes.rows[key] = packed
+                self.load(key, packed, now)
+            raise
+
+    # What the rules call: see `Partition`.
+
+    def owns(self, key: str) -> bool:
+        return partition_of(key.encode(), self._partitions) == self.number
+
+    def get(self, key: str) -> Any:
+        packed = self.rows.get(key)
+        return packed and self._unpack(packed)
+
+    def put(self, key: str, row: Row) -> None:
+        self._undo.append((key, self.rows.get(key)))
+        self.rows[key] = self._changes.rows[key] = _fitting(pack(row))
+        self.timers.set(key, row.deadline)
+
+    def delete(self, key: str) -> None:
+        self._undo.append((key, self.rows.pop(key, None)))
+        self._changes.rows[key] = None
+        self.timers.set(key, 0)
+
+    def wake(self, key: str, at: int) -> None:
+        self.timers.set(key, at)
+
+    def emit(self, record: Record) -> None:
+        self._changes.records.append((record, _fitting(self._encode(record))))
+
+    def note(self, entry: msgspec.Struct) -> None:
+        self._changes.entries.append(_fitting(pack(entry)))
