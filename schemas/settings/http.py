@@ -1,14 +1,77 @@
-from schemas.settings.group import Group
+from ipaddress import ip_address
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+
+from schemas.settings.group import Group, Seconds
+
+MIN_SECRET_LENGTH = 16
+
+Right = Literal["read", "operate", "upstream", "feedback", "badge"]
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Token(BaseModel):
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+    secret: SecretStr
+    rights: Annotated[frozenset[Right], Field(min_length=1)]
+
+    @field_validator("secret")
+    @classmethod
+    def _is_strong_and_fits_a_header(cls, secret: SecretStr) -> SecretStr:
+        text = secret.get_secret_value()
+        if len(text) < MIN_SECRET_LENGTH or not all("!" <= character <= "~" for character in text):
+            raise ValueError(f"must be {MIN_SECRET_LENGTH} or more ASCII characters with no blanks")
+        return secret
 
 
 class HttpSettings(Group):
     """HTTP and access"""
 
     http_host: str = "127.0.0.1"
-    """The address that every role listens on."""
-    http_port: int = 6066
+    """The address that every role listens on. Any but loopback needs TASKYARD_TOKENS."""
+    http_port: Port = 6066
     """The worker's port: the API, the feedback endpoint and the console."""
-    bridge_port: int = 6067
+    bridge_port: Port = 6067
     """The bridge's port: the feedback endpoint, health and metrics."""
-    sink_port: int = 6068
+    sink_port: Port = 6068
     """The sink's port: health and metrics."""
+    http_timeout: Seconds = 10
+    """Seconds that a call waits for its body, and then for its outcome."""
+    http_max_calls: Annotated[int, Field(ge=1)] = 1024
+    """Writes in flight in one process, and as many reads. Each 16 KiB of a body counts as one more."""
+    tokens: dict[Annotated[str, Field(pattern=r"^[\w.@-]{1,40}$")], Token] = Field(default_factory=dict)
+    """Who may call, by name, as JSON: `{"wms": {"secret": "...", "rights": ["upstream", "read"]}}`. The rights are
+    read, operate, upstream, feedback and badge."""
+    url: str = ""
+    """Where the command line finds the API. Without it, this machine's TASKYARD_HTTP_PORT."""
+    token: SecretStr = SecretStr("")
+    """The secret that the command line sends."""
+
+    @model_validator(mode="after")
+    def _guards_the_address(self) -> Self:
+        if not self.tokens and not is_loopback(self.http_host):
+            raise ValueError(f"TASKYARD_HTTP_HOST={self.http_host} is open to other machines: set TASKYARD_TOKENS too")
+        if len({token.secret for token in self.tokens.values()}) < len(self.tokens):
+            raise ValueError("each of TASKYARD_TOKENS needs a secret of its own")
+        return self
+
+    def local_url(self, port: int) -> str:
+        """How this machine reaches the role that listens on a port."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.http_host, self.http_host)
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+    def api_url(self) -> str:
+        return self.url.rstrip("/") or self.local_url(self.http_port)
+
+    def secret_with(self, right: Right) -> str:
+        """For the simulators: a configured secret that has this right, or nothing."""
+        return next((token.secret.get_secret_value() for token in self.tokens.values() if right in token.rights), "")
