@@ -82,10 +82,13 @@ class AcsResult(AboutTask):
 
     call: Literal["ISSUE", "QUERY", "CANCEL"]
     attempt: int
-    outcome: Literal["OK", "RECEIVED", "REFUSED", "UNKNOWN_TASK", "NOT_TAKEN", "NOT_SENT", "NO_ANSWER", "UNCLEAR"]
+    outcome: Literal[
+        "OK", "RECEIVED", "REFUSED", "UNKNOWN_TASK", "NOT_TAKEN", "NOT_SENT", "NO_ANSWER", "UNAVAILABLE", "UNCLEAR"
+    ]
     """OK: accepted (or 409, has it already), found, or cancelled. RECEIVED: a cancel answered with 202.
     NOT_TAKEN: connection refused, 401, 403 or 429. NOT_SENT: the bridge dropped it, as when it had expired.
-    NO_ANSWER: a timeout, a lost reply, or 502 to 504. UNCLEAR: 408, another 5xx, or an answer outside the envelope."""
+    NO_ANSWER: a timeout or a lost reply. UNAVAILABLE: 502 to 504.
+    UNCLEAR: 408, another 5xx, or an answer outside the envelope."""
     asked_at: Time = 0
     """When the bridge began the call."""
     status: Code = ""

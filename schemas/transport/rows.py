@@ -1,0 +1,158 @@
+"""What transport stores: changelog rows, and the entries of a task's history. Times are milliseconds; 0 is none."""
+
+from typing import Literal
+
+import msgspec
+
+from schemas.stored import Row
+
+Call = Literal["ISSUE", "QUERY", "CANCEL"]
+Verdict = Literal["applied", "ignored", "refused"]
+
+
+class Task(Row, tag=1):
+    """Keyed by the id in decimal. What can be derived is not stored: see `views`."""
+
+    task_id: int = 0
+    status: str = ""
+    sequence: int = 0
+    """The number of its latest history entry."""
+    create_time: int = 0
+    update_time: int = 0
+    status_time: int = 0
+    """When it entered its state."""
+
+    # What was asked for, in the order of CreateTask's fields.
+    owner_service: str = ""
+    handle_code: str = ""
+    acs_task_type: str = ""
+    request_id: str = ""
+    biz_type: str = ""
+    biz_id: str = ""
+    task_name: str = ""
+    task_type: str = ""
+    agv_system_type: str = ""
+    point_code1: str = ""
+    point_code2: str = ""
+    point_code3: str = ""
+    point_code4: str = ""
+    vehicle_code: str = ""
+    vehicle_code2: str = ""
+    priority: int = 0
+    product_area: str = ""
+    is_auto_issue: str = "1"
+    not_before: int = 0
+    request_param: str = ""
+
+    # What is known of it at the ACS.
+    acs: str = ""
+    """The name of the ACS that it was last sent to."""
+    at_acs: Literal["no", "maybe", "yes", "ended", "failed"] = "no"
+    """Whether the ACS has the task. Only a task at "no" is ever sent."""
+    external_task_no: str = ""
+    picked: bool = False
+    result_param: str = ""
+    issue_error_msg: str = ""
+    seen_events: tuple[int, ...] = ()
+    """Checksums of the latest eventIds."""
+
+    # The conversation with the ACS.
+    attempt: int = 0
+    """Numbers the calls about this task."""
+    issue_attempt: int = 0
+    settled_at: int = 0
+    """From then on, the last issue can no longer reach the ACS."""
+    call: Literal["", "ISSUE", "QUERY", "CANCEL"] = ""
+    """The call that is out, or else the next one to make."""
+    call_is_out: bool = False
+    call_due: int = 0
+    """When to make the call, or to give up on its result."""
+    parked: bool = False
+    """The call waits for an outage to end."""
+    unanswered: int = 0
+    """Calls in a row that the ACS did not answer."""
+    tries: int = 0
+    """Issues that never arrived, or cancels that did not end the task."""
+    excused: bool = False
+    """The last issue met an unavailable ACS, so it is not one of the tries."""
+    released: bool = False
+    """An operator issued it, so neither isAutoIssue nor notBefore holds it."""
+    cancel: Literal["", "wanted", "sent", "refused"] = ""
+    operator: str = ""
+    """Who cancelled or finished it."""
+    reason: str = ""
+
+    # The conversation with the owner.
+    callback_status: Literal["", "PENDING", "SUCCESS", "FAILED"] = ""
+    callback_retry_count: int = 0
+    callback_error_msg: str = ""
+    callback_due: int = 0
+
+    incidents: tuple[str, ...] = ()
+    """The causes of its open incidents."""
+    deleted: bool = False
+    first_content: bytes = b""
+    """With `first_route`, digests of the creation. Kept from the first update on, to recognise a resend."""
+    first_route: bytes = b""
+    sent_before_update: str = ""
+    """The AcsTaskDto as it was sent, if an update has changed the task since."""
+
+
+class IdMark(Row, tag=2):
+    """No task id above this has been given out."""
+
+    reserved: int = 0
+
+
+class Receipt(Row, tag=3):
+    """A requestId that has been served: an operator's command, or a creation that its business key answered."""
+
+    task_id: int = 0
+    content: bytes = b""
+
+
+class AcsTrouble(Row, tag=4):
+    """An ACS that has not answered this partition's latest calls. Its deadline is the next probe."""
+
+    acs: str = ""
+    unanswered: int = 0
+    since: int = 0
+    message: str = ""
+    probes: int = 0
+    task_id: int = 0
+    """The task of the latest probe, or of the call that began the outage."""
+
+
+TransportRow = Task | IdMark | Receipt | AcsTrouble
+
+
+class TaskHistory(msgspec.Struct, array_like=True, gc=False, tag=1):
+    """One step in a task's history. `sequence` counts from 1, without gaps."""
+
+    task_id: int
+    sequence: int
+    time: int
+    input: str
+    """create, an operator's action, feedback, callback, issue-result, query-result, cancel-result or timer."""
+    old_status: str
+    """Empty for the creation."""
+    new_status: str
+    actor: str
+    """The operator, the owner, "acs" or "taskyard"."""
+    verdict: Verdict = "applied"
+    message: str = ""
+    """The operator's reason, the cause of a refusal, or what came of the input."""
+    payload: str = ""
+    """JSON, or empty."""
+
+
+class LateDelete(msgspec.Struct, array_like=True, gc=False, tag=2):
+    """Deletes a task that has left the live tables, if Postgres has it in a final state and not yet deleted."""
+
+    task_id: int
+    time: int
+    actor: str
+    reason: str
+
+
+TransportEntry = TaskHistory | LateDelete
