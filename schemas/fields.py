@@ -4,7 +4,7 @@ No field is nullable: an empty string, or 0 for a time, means "not given". Avro 
 """
 
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any
 
 import msgspec
@@ -22,8 +22,16 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 _YEAR_9999 = 253_370_764_800_000
 
-# Decimals keep a number's digits as they were sent.
-parse_json = msgspec.json.Decoder(float_hook=Decimal).decode
+
+def _decimal(text: str) -> Decimal:
+    """Keeps a number's digits as they were sent."""
+    try:
+        return Decimal(text)
+    except InvalidOperation:
+        raise ValueError("Number out of range") from None
+
+
+parse_json = msgspec.json.Decoder(float_hook=_decimal).decode
 dump_json = msgspec.json.Encoder(decimal_format="number").encode
 _skim_object = msgspec.json.Decoder(msgspec.defstruct("Skimmed", [])).decode
 

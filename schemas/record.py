@@ -1,6 +1,7 @@
 """The base of every public record."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -53,8 +54,12 @@ class Record(BaseModel):
 
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
-        """Reads camelCase fields from outside. A null is a field not given, and unknown fields are passed over."""
-        given = {name: value for name, value in fields.items() if value is not None}
+        """Reads camelCase fields from outside. Null or "" is a field not given; unknown fields are passed over."""
+        given = {
+            name: str(value) if isinstance(value, Decimal) else value  # Pydantic would expand 1e999999999.
+            for name, value in fields.items()
+            if value is not None and value != ""
+        }
         try:
             return cls.model_validate(given, by_alias=True, by_name=False)
         except ValidationError as error:
