@@ -30,9 +30,15 @@ def _address(url: str) -> str:
 
 
 def _path(path: str) -> str:
-    if set(path.replace("{taskId}", "").replace("{externalTaskNo}", "")) & set("{}"):
-        raise ValueError("may hold {taskId} and {externalTaskNo}, and no other braces")
+    if set(path.replace("{taskId}", "")) & set("{}"):
+        raise ValueError("may hold {taskId}, and no other braces")
     return "/" + path.strip().lstrip("/")
+
+
+def _names_the_task(path: str) -> str:
+    if "{taskId}" not in path:
+        raise ValueError("must hold {taskId}")
+    return path
 
 
 def _header_value(token: SecretStr) -> SecretStr:
@@ -61,7 +67,7 @@ class Acs(Group):
     """The header that carries the token."""
     acs_issue_path: UrlPath = "/tasks"
     """Where a task is POSTed."""
-    acs_query_path: UrlPath = "/tasks/{taskId}"
+    acs_query_path: Annotated[UrlPath, AfterValidator(_names_the_task)] = "/tasks/{taskId}"
     """Where a task's state is read."""
     acs_cancel_path: UrlPath = "/tasks/{taskId}/cancel"
     """Where a cancel is POSTed."""
@@ -69,7 +75,7 @@ class Acs(Group):
     """The ACS's own words or numbers for a task's states, as JSON: `{"3": "PICKED", "done": "FINISHED"}`. They add to
     the usual English and Chinese words, and win over them. Letter case does not matter."""
     acs_timeout: Seconds = 10
-    """Seconds that one call may take, from connecting to the answer's last byte."""
+    """Seconds that one call may take, from connecting to the answer's last byte. A command's expiry ends it sooner."""
     acs_connections: Annotated[int, Field(ge=1, le=1024)] = 256
     """The most calls that one bridge has open at the ACS at once."""
     acs_protocol: Annotated[str, Field(pattern=r"^[\w.]+[:.]\w+$")] = "sinks.acs.protocol:AcsProtocol"

@@ -1,0 +1,106 @@
+"""Hands each command to at most one bridge, at most once: its offset is committed before anyone sees it.
+
+The broker takes a commit only from a member of the group's current generation, and in one generation a partition has
+one reader. So a commit that succeeds in the generation that read the records proves that no other bridge has them.
+"""
+
+import asyncio
+from collections.abc import Iterable
+from typing import Self
+
+import structlog
+from aiokafka import ConsumerRebalanceListener, TopicPartition
+from aiokafka.errors import (
+    IllegalGenerationError,
+    KafkaError,
+    NoOffsetForPartitionError,
+    OffsetOutOfRangeError,
+    RebalanceInProgressError,
+    UnknownMemberIdError,
+)
+from aiokafka.structs import OffsetAndMetadata
+
+from schemas.settings.kafka import KafkaSettings
+from schemas.topics import ACS_COMMANDS
+from sinks import kafka
+
+BATCH = 500
+RETRY_SECONDS = 0.2
+
+log = structlog.get_logger()
+
+
+class Claims(ConsumerRebalanceListener):  # type: ignore[misc]
+    def __init__(self, settings: KafkaSettings) -> None:
+        self._topic = settings.topic(ACS_COMMANDS)
+        self.consumer = kafka.consumer(settings, group_id=settings.group("bridge"))
+        self._assigned_in: tuple[int, str] | None = None
+
+    async def __aenter__(self) -> Self:
+        self.consumer.subscribe([self._topic], listener=self)
+        try:
+            await self.consumer.start()
+        except BaseException:
+            await kafka.abandon(self.consumer)
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await kafka.abandon(self.consumer)
+
+    def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
+        self._assigned_in = None
+
+    def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
+        self._assigned_in = self._generation()
+        log.info("partitions assigned", partitions=sorted(partition.partition for partition in assigned))
+
+    async def reach(self) -> None:
+        """Returns once a broker that holds commands has answered."""
+        await self.consumer.end_offsets([*self.consumer.assignment()] or [TopicPartition(self._topic, 0)])
+
+    async def take(self) -> list[bytes]:
+        """The next commands, which are now this bridge's alone. Empty if none came for a moment."""
+        try:
+            batches = await self.consumer.getmany(timeout_ms=250, max_records=BATCH)
+        except NoOffsetForPartitionError as error:
+            await self.consumer.seek_to_beginning(*error.args)
+            return []
+        except OffsetOutOfRangeError as error:
+            await self._return_to_the_log(error.args[0])
+            return []
+        offsets = {partition: OffsetAndMetadata(batch[-1].offset + 1, "") for partition, batch in batches.items()}
+        if offsets and not await self._commit(offsets, self._assigned_in):
+            self._assigned_in = None  # The group is forming anew, and then reads from its committed offsets.
+            return []
+        return [record.value for batch in batches.values() for record in batch]
+
+    def _generation(self) -> tuple[int, str]:
+        return self.consumer._coordinator.generation, self.consumer._coordinator.member_id
+
+    async def _commit(self, offsets: dict[TopicPartition, OffsetAndMetadata], read_in: tuple[int, str] | None) -> bool:
+        """`consumer.commit` will not do. It retries in whatever generation has come since, and once expelled it commits
+        as an outsider, which an empty group allows. Either can succeed after another bridge has sent these commands."""
+        coordinator = self.consumer._coordinator
+        while True:
+            await coordinator.ensure_coordinator_known()
+            if self._generation() != read_in:
+                return False
+            try:
+                await coordinator._do_commit_offsets(None, offsets)
+            except (IllegalGenerationError, RebalanceInProgressError, UnknownMemberIdError):
+                return False
+            except KafkaError as error:
+                if not error.retriable:
+                    raise
+                await asyncio.sleep(RETRY_SECONDS)
+            else:
+                return True
+
+    async def _return_to_the_log(self, positions: dict[TopicPartition, int]) -> None:
+        """Never back to the start of a log that has shrunk: that would send its commands again."""
+        firsts = await self.consumer.beginning_offsets(list(positions))
+        for partition, offset in positions.items():
+            log.error("unread ACS commands are gone from Kafka; their tasks will ask the ACS", partition=partition[1])
+            seek = self.consumer.seek_to_beginning if offset < firsts[partition] else self.consumer.seek_to_end
+            await seek(partition)
