@@ -1,0 +1,31 @@
+"""The HTTP side of each role."""
+
+from typing import TYPE_CHECKING
+
+from aiohttp import web
+
+from schemas.codec import Codec
+from schemas.settings import Settings
+from sinks.health import Health
+from sinks.kafka import Publisher
+from streams.web import console, gate, probes, transport
+from streams.web.kafka import GATEWAY, PUBLISHER
+
+if TYPE_CHECKING:
+    from streams.runtime.gateway import Gateway
+
+
+def mount_worker(app: web.Application, settings: Settings, health: Health, codec: Codec, gateway: "Gateway") -> None:
+    """Adds the whole API and the console, and guards every other route of the app. Call it before others add theirs."""
+    app[probes.HEALTH], app[GATEWAY], app[PUBLISHER] = health, gateway, gateway.publisher
+    gate.install(app, settings, [*probes.routes, *transport.feedback_routes, *transport.routes], console.routes())
+
+
+def role_app(settings: Settings, health: Health, publisher: Publisher | None = None) -> web.Application:
+    """Health and metrics; with a publisher, the feedback endpoint too."""
+    app = web.Application()
+    app[probes.HEALTH] = health
+    if publisher:
+        app[PUBLISHER] = publisher
+    gate.install(app, settings, [*probes.routes, *(transport.feedback_routes if publisher else ())], ())
+    return app

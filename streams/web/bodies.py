@@ -1,0 +1,77 @@
+"""Reads what a call was given, within the limits."""
+
+import asyncio
+from codecs import BOM_UTF8
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from schemas.fields import MAX_BATCH_LENGTH, MAX_NESTING, parse_json
+from schemas.record import BadRecord, Record
+from streams.web.envelope import Refusal
+
+MAX_BATCH_BYTES = 8 * 1024 * 1024
+
+R = TypeVar("R", bound=Record)
+
+_split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
+
+
+async def read_body(request: web.Request, limit: int, timeout: float) -> bytes:
+    """The content type is not looked at: `curl -d` calls JSON a form."""
+    body = bytearray()
+    try:
+        async with asyncio.timeout(timeout):
+            while max(len(body), request.content_length or 0) <= limit:
+                if not (chunk := await request.content.readany()):
+                    return bytes(body).removeprefix(BOM_UTF8).strip()
+                body += chunk
+    except TimeoutError:
+        raise Refusal(408, f"the body did not arrive within {timeout:g} s") from None
+    except (ConnectionError, HttpProcessingError, web.RequestPayloadError):
+        raise Refusal(400, "the body was cut short, or does not match its Content-Encoding") from None
+    raise Refusal(413, f"the body is longer than the limit of {limit} bytes")
+
+
+def _decode(decode: Any, text: bytes | msgspec.Raw) -> Any:
+    try:
+        return decode(text)
+    except RecursionError:
+        raise BadRecord("not-json", f"the body nests deeper than {MAX_NESTING} levels") from None
+    except UnicodeDecodeError:
+        raise BadRecord("not-json", "the body is not UTF-8") from None
+    except msgspec.MsgspecError as error:
+        raise BadRecord("not-json", f"the body must be JSON in UTF-8: {error}") from None
+
+
+def json_fields(text: bytes | msgspec.Raw) -> dict[str, Any]:
+    """No body at all gives no fields."""
+    fields = _decode(parse_json, text) if text else {}
+    if not isinstance(fields, dict):
+        raise BadRecord("not-json", "expected a JSON object")
+    return fields
+
+
+def json_items(body: bytes, model: type[R]) -> list[R | BadRecord]:
+    """Reads one object or an array of them. A bad item spoils only itself."""
+    texts = _decode(_split_array, body) if body.startswith(b"[") else [body]
+    if len(texts) > MAX_BATCH_LENGTH:
+        raise Refusal(413, f"the array has {len(texts)} items; the limit is {MAX_BATCH_LENGTH}")
+    items: list[R | BadRecord] = []
+    for text in texts:
+        try:
+            items.append(model.parse(json_fields(text)))
+        except BadRecord as error:
+            items.append(error)
+    return items
+
+
+def query_fields(request: web.Request, known: Mapping[str, Any]) -> dict[str, str]:
+    """A parameter given twice is a list with commas. A misspelt filter is refused, since it would match too much."""
+    query = request.query
+    if unknown := sorted(query.keys() - known.keys()):
+        raise Refusal(400, f"unknown parameter {unknown[0]!r:.50}; this call takes {', '.join(known) or 'none'}")
+    return {name: ",".join(filter(None, query.getall(name))) for name in set(query)}

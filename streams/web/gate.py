@@ -1,0 +1,124 @@
+"""What every request passes through, whoever added its route: access, the limit on calls, the envelope, metrics."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from aiohttp.typedefs import Handler
+from prometheus_client import Counter, Gauge, Histogram
+
+from schemas.settings import Settings
+from streams.web.access import Access, Caller
+from streams.web.envelope import Refusal, refuse
+from streams.web.routes import SETTINGS, Route
+
+BYTES_PER_CALL = 16 * 1024
+
+CALLS = Counter("taskyard_http_calls", "HTTP calls answered.", ["route", "status"])
+SECONDS = Histogram(
+    "taskyard_http_call_seconds",
+    "Time to answer an HTTP call.",
+    ["route"],
+    buckets=(0.002, 0.01, 0.025, 0.05, 0.1, 0.2, 0.5, 1, 3, 10),
+)
+IN_FLIGHT = Gauge("taskyard_http_in_flight", "Calls in flight, as TASKYARD_HTTP_MAX_CALLS counts them.", ["method"])
+
+_CALLER = web.RequestKey("caller", Caller)
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+class Allowance:
+    """Bounds the calls in flight, and with them the memory that their bodies take."""
+
+    def __init__(self, method: str, limit: int) -> None:
+        self._limit, self._used = limit, 0
+        IN_FLIGHT.labels(method).set_function(lambda: self._used)
+
+    @contextmanager
+    def take(self, size: int) -> Iterator[None]:
+        weight = 1 + size // BYTES_PER_CALL
+        if self._used and self._used + weight > self._limit:
+            raise Refusal(429, "too many calls are in flight; nothing was done", headers={"Retry-After": "1"})
+        self._used += weight
+        try:
+            yield
+        finally:
+            self._used -= weight
+
+
+def _body_size(request: web.Request, limit: int) -> int:
+    """The most that the body can come to. One that is known to be past the limit is never read."""
+    if not request.body_exists:
+        return 0
+    if request.content_length is None or "Content-Encoding" in request.headers:
+        return limit
+    return request.content_length if request.content_length <= limit else 0
+
+
+def _handler(route: Route, allowance: Allowance) -> Handler:
+    async def handle(request: web.Request) -> web.StreamResponse:
+        if not route.rights:  # A busy process must still answer its probes.
+            return await route.serve(request, request[_CALLER])
+        with allowance.take(_body_size(request, route.body_limit)):
+            return await route.serve(request, request[_CALLER])
+
+    return handle
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    response.headers["Server"] = "taskyard"
+
+
+def _without_request_text(record: logging.LogRecord) -> bool:
+    """aiohttp logs a malformed header in full, and that header may hold a token."""
+    if record.exc_info and isinstance(error := record.exc_info[1], HttpProcessingError):
+        record.msg, record.args, record.exc_info = f"a request was not HTTP: {type(error).__name__}", (), None
+    return True
+
+
+def install(app: web.Application, settings: Settings, routes: Iterable[Route], pages: Iterable[web.RouteDef]) -> None:
+    access = Access(settings)
+    # Apart, so that reads which wait for Postgres cannot crowd out writes.
+    allowances = {method: Allowance(method, settings.http_max_calls) for method in ("GET", "POST")}
+    declared = {_handler(route, allowances[route.method]): route for route in routes}
+    app.add_routes(web.route(route.method, route.pattern, handler) for handler, route in declared.items())
+    page_routes = set(app.add_routes(pages))
+    page_resources = {route.resource for route in page_routes}
+
+    @web.middleware
+    async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+        started, match = perf_counter(), request.match_info
+        route, is_page = declared.get(match.handler), match.route.resource in page_resources
+        try:
+            caller = request[_CALLER] = access.identify(request, is_page=is_page)
+            if route:
+                caller.require(route.rights)
+            elif not is_page and not match.http_exception:  # Such as Faust's own views.
+                caller.require(["read" if request.method in ("GET", "HEAD") else "operate"])
+            response = await handler(request)
+        except Exception as error:
+            if request.writer.output_size:
+                raise  # The answer has begun. Breaking the connection shows that it is not whole.
+            response = refuse(error)
+        label = f"{route.method} {route.path}" if route else "other"
+        CALLS.labels(label, response.status).inc()
+        SECONDS.labels(label).observe(perf_counter() - started)
+        return response
+
+    app[SETTINGS] = settings
+    app.middlewares.append(guard)
+    app.on_response_prepare.append(_add_headers)
+    logging.getLogger("aiohttp.server").addFilter(_without_request_text)
