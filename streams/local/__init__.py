@@ -1,0 +1,1 @@
+"""Everything on one machine: the servers, the roles and a simulated site."""

@@ -1,0 +1,156 @@
+"""How Kafka, PostgreSQL and Redis are set up and run."""
+
+import base64
+import os
+import pwd
+import shutil
+import signal
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from schemas.settings.local import LocalSettings
+from streams.local import install
+from streams.local.child import Child
+from streams.local.folder import LOOPBACK, DataFolder, write_private
+
+Properties = Mapping[str, object]
+
+
+class Server(Child):
+    port: int
+    address: str
+    """As the setting for this server takes it."""
+    ready_line: str
+
+    def is_ready(self) -> bool:
+        return self.running and self.ready_line in self.output()
+
+
+class Broker(Server):
+    """A KRaft node: broker and controller in one."""
+
+    ready_line = "Kafka Server started"
+
+    def __init__(
+        self, settings: LocalSettings, folder: DataFolder, node: int, controllers: Mapping[int, int], extra: Properties
+    ) -> None:
+        """`controllers` has the controller port of every node of the cluster."""
+        name = f"kafka-{node}"
+        self.node, self.port, self._home = node, folder.port(name), folder.path / name
+        self.address = f"{LOOPBACK}:{self.port}"
+        self._cluster = base64.b32encode(bytes.fromhex(folder.secret("kafka cluster"))).decode()[:21] + "A"
+        self._java = [
+            str(install.java(settings)),
+            *("-Xms64m", f"-Xmx{settings.kafka_heap_mb}m", "-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError"),
+            "-Djava.net.preferIPv4Stack=true",
+            "-Dorg.slf4j.simpleLogger.showDateTime=true",
+            "-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd HH:mm:ss.SSS",
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+            "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info",
+            *("-cp", install.classpath(settings)),
+        ]
+        self._home.mkdir(mode=0o700, exist_ok=True)
+        properties = {**self._properties(controllers), **extra}
+        write_private(self._home / "server.properties", "".join(f"{k}={v}\n" for k, v in properties.items()))
+        super().__init__(name, [*self._java, "kafka.Kafka", "server.properties"], folder.log(name), cwd=self._home)
+
+    def _properties(self, controllers: Mapping[int, int]) -> Properties:
+        copies = min(len(controllers), 3)
+        return {
+            "node.id": self.node,
+            "process.roles": "broker,controller",
+            "controller.quorum.voters": ",".join(f"{node}@{LOOPBACK}:{port}" for node, port in controllers.items()),
+            "controller.listener.names": "CONTROLLER",
+            "inter.broker.listener.name": "CLIENT",
+            "listeners": f"CLIENT://{self.address},CONTROLLER://{LOOPBACK}:{controllers[self.node]}",
+            "listener.security.protocol.map": "CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+            "log.dirs": "data",
+            "auto.create.topics.enable": "false",
+            "group.initial.rebalance.delay.ms": 0,
+            "log.cleaner.dedupe.buffer.size": 32 * 1024 * 1024,
+            "offsets.topic.num.partitions": 2,
+            "offsets.topic.replication.factor": copies,
+            "transaction.state.log.num.partitions": 2,
+            "transaction.state.log.replication.factor": copies,
+            "transaction.state.log.min.isr": max(copies - 1, 1),
+            "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000,
+        }
+
+    def format(self, *options: str) -> None:
+        """Prepares its storage, unless that is done."""
+        if not (self._home / "data" / "meta.properties").exists():
+            tool = ["kafka.tools.StorageTool", "format", "-c", "server.properties", "-t", self._cluster, *options]
+            Child(self.name, [*self._java, *tool], self.log, cwd=self._home).run()
+
+    def launch(self) -> None:
+        self.format()
+        super().launch()
+
+
+class Postgres(Server):
+    ready_line = "database system is ready to accept connections"
+    stop_signal = signal.SIGINT  # SIGTERM would wait for every client to leave.
+
+    def __init__(self, settings: LocalSettings, folder: DataFolder, extra: Properties) -> None:
+        self.port, self._password = folder.port("postgres"), folder.secret("postgres password")
+        self.address = f"postgresql://taskyard:{self._password}@{LOOPBACK}:{self.port}/postgres"
+        self._programs, self._home = install.programs(settings), folder.path / "postgres"
+        self._options = {
+            "port": self.port,
+            "listen_addresses": LOOPBACK,
+            "unix_socket_directories": "",
+            "dynamic_shared_memory_type": "mmap",  # Leaves nothing outside the folder when it is killed.
+            **extra,
+        }
+        super().__init__("postgres", [], folder.log("postgres"))
+
+    def launch(self) -> None:
+        self._home.mkdir(mode=0o700, exist_ok=True)
+        descriptor = os.open(self._home, os.O_RDONLY)
+        try:
+            home, self.popen = self._identity(descriptor)
+            if not (self._home / "data").exists():
+                self._create(home)
+            options = [f"--{name}={value}" for name, value in self._options.items()]
+            self.command = [self._programs / "postgres", "-D", home / "data", *options]
+            super().launch()
+        finally:
+            os.close(descriptor)
+
+    def _identity(self, descriptor: int) -> tuple[Path, dict[str, Any]]:
+        """The path by which PostgreSQL reaches its folder, and how its processes are started."""
+        popen: dict[str, Any] = {"cwd": "/", "env": {"PATH": os.defpath}}
+        if os.geteuid() != 0:
+            return self._home, popen
+        # It refuses to run as root. Another user cannot pass through root's folders, but can inherit an open one.
+        nobody = pwd.getpwnam("nobody")
+        os.chown(self._home, nobody.pw_uid, nobody.pw_gid)
+        popen |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": [], "pass_fds": [descriptor]}
+        return Path(f"/proc/self/fd/{descriptor}"), popen
+
+    def _create(self, home: Path) -> None:
+        shutil.rmtree(self._home / "draft", ignore_errors=True)
+        password = self._home / "password"
+        write_private(password, self._password)
+        os.chown(password, self._home.stat().st_uid, -1)
+        locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+        options = ["--username=taskyard", "--auth=scram-sha-256", f"--pwfile={home}/password", f"--locale={locale}"]
+        Child("initdb", [self._programs / "initdb", "-D", home / "draft", *options], self.log, **self.popen).run()
+        password.unlink()
+        (self._home / "draft").rename(self._home / "data")
+
+
+class Redis(Server):
+    """Saves nothing, and so starts empty: the sink fills it."""
+
+    ready_line = "Ready to accept connections"
+
+    def __init__(self, settings: LocalSettings, folder: DataFolder) -> None:
+        self.port, password = folder.port("redis"), folder.secret("redis password")
+        self.address = f"redis://:{password}@{LOOPBACK}:{self.port}/0"
+        config = folder.path / "redis.conf"
+        write_private(config, f'bind {LOOPBACK}\nport {self.port}\nrequirepass {password}\nsave ""\n')
+        command = [install.programs(settings) / "redis-server", config]
+        super().__init__("redis", command, folder.log("redis"), cwd=folder.path, env={"LC_ALL": "C"})

@@ -1,0 +1,58 @@
+"""Real Kafka, PostgreSQL and Redis on loopback, with their data in one folder."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self
+
+from schemas.settings.local import LocalSettings
+from streams.local.child import stop_all
+from streams.local.folder import DataFolder
+from streams.local.servers import Broker, Postgres, Properties, Redis, Server
+
+
+class Stack:
+    """As a context manager, starts the servers and stops them. In between, each can be stopped or killed alone."""
+
+    def __init__(
+        self,
+        settings: LocalSettings,
+        folder: DataFolder,
+        *,
+        brokers: int = 1,
+        postgres: bool = True,
+        redis: bool = True,
+        kafka_properties: Properties | None = None,
+        postgres_properties: Properties | None = None,
+    ) -> None:
+        controllers = {node: folder.port(f"controller-{node}") for node in range(1, brokers + 1)}
+        self.brokers = [Broker(settings, folder, node, controllers, kafka_properties or {}) for node in controllers]
+        self.postgres = Postgres(settings, folder, postgres_properties or {}) if postgres else None
+        self.redis = Redis(settings, folder) if redis else None
+        self.servers: list[Server] = [server for server in (*self.brokers, self.postgres, self.redis) if server]
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        """By the names of the settings."""
+        addresses = {
+            "kafka_brokers": ",".join(broker.address for broker in self.brokers),
+            "database_url": self.postgres.address if self.postgres else "",
+            "redis_url": self.redis.address if self.redis else "",
+        }
+        return {name: address for name, address in addresses.items() if address}
+
+    def __enter__(self) -> Self:
+        try:
+            with ThreadPoolExecutor() as threads:
+                list(threads.map(lambda server: server.launch(), self.servers))
+            for server in self.servers:
+                server.wait_ready()
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        stop_all(self.servers)
+
+    def kill(self) -> None:
+        for server in self.servers:
+            server.kill()

@@ -1,0 +1,89 @@
+"""Where the tests' Kafka, Postgres and Redis come from, and each test's own share of them."""
+
+import os
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from uuid import uuid4
+
+import asyncpg
+import redis
+from yarl import URL
+
+from schemas.settings import Settings
+from streams.local.folder import DataFolder, free_port
+from streams.local.stack import Stack
+from tests.support import kafka
+from tests.support.waiting import run
+
+QUICK_KAFKA = {
+    "group.min.session.timeout.ms": 1000,
+    "log.cleaner.backoff.ms": 1000,
+    "log.initial.task.delay.ms": 1000,
+    "log.retention.check.interval.ms": 5000,
+    "log.segment.delete.delay.ms": 1000,
+}
+
+
+@dataclass(frozen=True)
+class Servers:
+    kafka_brokers: str = ""
+    database_url: str = ""
+    """Of a user who may create databases."""
+    redis_url: str = ""
+
+
+@contextmanager
+def local_stack(path, kafka_properties=None, **options):
+    properties = QUICK_KAFKA | (kafka_properties or {})
+    with DataFolder(path) as folder:
+        stack = Stack(Settings(), folder, kafka_properties=properties, **options).__enter__()
+        try:
+            yield stack
+        finally:
+            stack.kill()
+
+
+@contextmanager
+def session_servers(path):
+    if "TASKYARD_TEST_KAFKA_BROKERS" in os.environ:
+        yield Servers(*(os.environ[f"TASKYARD_TEST_{name.upper()}"] for name in Servers.__annotations__))
+    else:
+        with local_stack(path, postgres_properties={"max_connections": 200}) as stack:
+            yield Servers(**stack.addresses)
+
+
+def sql(url, query, *arguments):
+    """The rows, as dicts."""
+
+    async def fetch():
+        connection = await asyncpg.connect(url)
+        try:
+            return [dict(row) for row in await connection.fetch(query, *arguments)]
+        finally:
+            await connection.close()
+
+    return run(fetch())
+
+
+@contextmanager
+def installation(servers, data_dir, **overrides):
+    """Settings with a topic prefix, an empty database and ports of their own. What they leave is deleted."""
+    name = f"test_{uuid4().hex[:10]}"
+    own = {
+        "kafka_brokers": servers.kafka_brokers,
+        "topic_prefix": name.replace("_", "-") + ".",
+        "database_url": str(URL(servers.database_url).with_path(name)),
+        "redis_url": servers.redis_url,
+        "data_dir": data_dir,
+        **{port: free_port() for port in ("http_port", "bridge_port", "sink_port")},
+    }
+    settings = Settings(**own | overrides)
+    sql(servers.database_url, f"CREATE DATABASE {name}")
+    try:
+        yield settings
+    finally:
+        kafka.delete_topics(Settings(**own))
+        sql(servers.database_url, f"DROP DATABASE {name} WITH (FORCE)")
+        with closing(redis.Redis.from_url(servers.redis_url)) as client:
+            for key in client.scan_iter(f"*{own['topic_prefix']}*", count=10_000):
+                client.delete(key)
