@@ -32,14 +32,6 @@ class Registry(Protocol):
         """None when the registry has no Avro schema with this id."""
 
 
-class SchemaNotFetched(Exception):
-    """The record may be fine, but `Codec.fetch` must come first."""
-
-    def __init__(self, header: bytes) -> None:
-        super().__init__(header)
-        self.header = header
-
-
 class _Reader(NamedTuple):
     schema: Any
     model: type[Record]
@@ -86,13 +78,14 @@ class Codec:
                 self._writers[model] = header, bare
                 self._learn(header, schema)
 
-    async def fetch(self, header: bytes) -> None:
-        assert self._registry
-        schema_id = int.from_bytes(header[1:])
-        if schema := await self._registry.fetch(schema_id):
-            self._learn(header, schema)
-        else:
-            self._unusable[header] = f"the schema registry has no Avro schema with id {schema_id}"
+    async def prepare(self, values: Iterable[bytes | None]) -> None:
+        """Fetches from the registry, if there is one, the schemas that `decode` will need for these values."""
+        if not self._registry:
+            return
+        headers = {value[:5] for value in values if value and not value[0] and len(value) >= 5}
+        for header in headers - self._readers.keys():
+            if schema := await self._registry.fetch(int.from_bytes(header[1:])):
+                self._learn(header, schema)
 
     def encode(self, record: Record) -> bytes:
         header, schema = self._writers[type(record)]
@@ -102,7 +95,7 @@ class Codec:
         return buffer.getvalue()
 
     def decode(self, value: bytes | None, limit: int = MAX_RECORD_BYTES) -> Record:
-        """Raises BadRecord, or SchemaNotFetched. `limit` is that of an input; our own outputs may be longer."""
+        """Raises BadRecord. `limit` is that of an input; our own outputs may be longer."""
         if not value:
             raise BadRecord("empty", "the record has no value")
         size = len(value)
@@ -125,11 +118,8 @@ class Codec:
 
     async def read(self, value: bytes | None) -> Record:
         """Decodes a record of any topic, asking the registry if need be."""
-        try:
-            return self.decode(value, MAX_OUTPUT_BYTES)
-        except SchemaNotFetched as missing:
-            await self.fetch(missing.header)
-            return self.decode(value, MAX_OUTPUT_BYTES)
+        await self.prepare([value])
+        return self.decode(value, MAX_OUTPUT_BYTES)
 
     def _learn(self, header: bytes, schema: avsc.Schema) -> None:
         name = schema.get("name", "").rpartition(".")[2]
@@ -149,5 +139,5 @@ class Codec:
         if not header.startswith(CONFLUENT) or len(header) != 5:
             raise BadRecord("not-avro", "the value starts with neither Avro's single-object marker nor Confluent's")
         if self._registry:
-            raise SchemaNotFetched(header)
+            raise BadRecord("unknown-schema", f"the registry has no Avro schema with id {int.from_bytes(header[1:])}")
         raise BadRecord("unknown-schema", "the record has Confluent framing, but TASKYARD_REGISTRY_URL is not set")

@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import Iterable, Sequence
+from contextlib import AsyncExitStack, suppress
 from random import randrange
 from typing import Any, Self
 
@@ -47,6 +48,7 @@ def consumer(settings: KafkaSettings, **options: Any) -> AIOKafkaConsumer:
         "enable_auto_commit": False,
         "auto_offset_reset": "none",
         "fetch_max_wait_ms": 1000,
+        "consumer_timeout_ms": 2000,  # How often an idle fetcher wakes.
         "session_timeout_ms": session_ms,
         "rebalance_timeout_ms": session_ms,
         "heartbeat_interval_ms": 1000,
@@ -123,8 +125,12 @@ class Publisher:
 
 async def abandon(client: AIOKafkaProducer | AIOKafkaConsumer) -> None:
     """Stops a client without waiting for a broker that may be gone."""
-    try:
+    with suppress(Exception):
         await asyncio.wait_for(client.stop(), 1)
-    except Exception:
-        if isinstance(client, AIOKafkaProducer):
-            await client.client.close()
+
+
+async def started(clients: AsyncExitStack, client: Any) -> Any:
+    """Starts a producer or a consumer, to be abandoned when `clients` closes."""
+    clients.push_async_callback(abandon, client)
+    await client.start()
+    return client

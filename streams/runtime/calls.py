@@ -4,8 +4,12 @@ from typing import Literal
 
 import msgspec
 
+from schemas.topics import MAX_OUTPUT_BYTES
+
 CALL_HEADER = "call"
 """An input with this header gets an Answer with the header's value as its token."""
+
+LARGEST_ANSWER = MAX_OUTPUT_BYTES - 128 * 1024
 
 
 class Answer(msgspec.Struct, array_like=True, tag=1):

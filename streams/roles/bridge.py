@@ -1,0 +1,18 @@
+from schemas.registry import open_codec
+from schemas.settings import Settings
+from sinks.acs.bridge import run_bridge
+from sinks.health import Health
+from sinks.kafka import Publisher
+from streams.roles.serving import serving
+from streams.runtime.topics import ensure_topics
+from streams.web.app import role_app
+
+
+async def work(settings: Settings) -> None:
+    health, codec = Health(), await open_codec(settings)
+    async with (
+        Publisher(settings, codec) as publisher,
+        serving(role_app(settings, health, publisher), settings.http_host, settings.bridge_port),
+    ):
+        await ensure_topics(settings, health)
+        await run_bridge(settings, codec, health)

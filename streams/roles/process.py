@@ -1,0 +1,90 @@
+"""What every role's process does around its work: settings, logs, the event loop and signals."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import click
+import structlog
+import uvloop
+from pydantic import ValidationError
+from pydantic_settings import SettingsError
+
+import streams.runtime.overrides.aiokafka_fixes  # noqa: F401
+from schemas.settings import Settings
+from streams.runtime.topics import UnsafeTopics
+
+Role = Callable[[Settings], Awaitable[None]]
+
+
+class Misconfigured(click.ClickException):
+    """Starting again will not help."""
+
+    exit_code = 78  # EX_CONFIG
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        lines = [
+            (f"TASKYARD_{'.'.join(map(str, fault['loc'])).upper()}: " if fault["loc"] else "")
+            + fault["msg"].removeprefix("Value error, ")
+            for fault in error.errors(include_input=False)
+        ]
+        raise Misconfigured("\n".join(lines)) from None
+    except SettingsError as error:
+        raise Misconfigured(f"{error}: it must be JSON") from None
+
+
+def log_as_json(role: str) -> None:
+    """One JSON object a line on standard error, from us and from libraries."""
+    common: list[structlog.typing.Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso", key="time"),
+        lambda _, __, event: {"role": role, **event},
+        structlog.processors.format_exc_info,
+    ]
+    render = structlog.processors.JSONRenderer(ensure_ascii=False)
+    structlog.configure(
+        processors=[structlog.contextvars.merge_contextvars, *common, render],
+        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )
+    handler = logging.StreamHandler()
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(render, foreign_pre_chain=[structlog.stdlib.add_logger_name, *common])
+    )
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    # In an outage aiokafka logs every retry of every client. Health says it once.
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+
+
+def run_role(name: str, role: Role) -> None:
+    """Runs the role until SIGINT or SIGTERM."""
+    settings = load_settings()
+    if not settings.kafka_brokers:
+        raise Misconfigured("TASKYARD_KAFKA_BROKERS is not set. Set it, or let `taskyard up` start a local broker.")
+    log_as_json(name)
+    # A batch makes many short-lived objects and few cycles, so frequent collections would find nothing.
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 20)
+    try:
+        uvloop.run(_until_signalled(role, settings))
+    except* UnsafeTopics as unsafe:
+        raise Misconfigured(str(unsafe.exceptions[0])) from None
+    except* OSError as failed:  # A port that is taken, or a file that is missing.
+        raise click.ClickException(str(failed.exceptions[0])) from None
+
+
+async def _until_signalled(role: Role, settings: Settings) -> None:
+    work = asyncio.ensure_future(role(settings))
+    for number in signal.SIGINT, signal.SIGTERM:
+        asyncio.get_running_loop().add_signal_handler(number, lambda: work.cancelling() or work.cancel())
+    with suppress(asyncio.CancelledError):
+        await work

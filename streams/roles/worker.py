@@ -1,0 +1,14 @@
+from schemas.registry import open_codec
+from schemas.settings import Settings
+from sinks.health import Health
+from streams.domains import DOMAINS
+from streams.runtime.lane import Services
+from streams.runtime.worker import Worker
+from streams.web.app import mount_worker
+
+
+async def work(settings: Settings) -> None:
+    health, codec = Health(), await open_codec(settings)
+    worker = Worker(Services(settings, codec, health), DOMAINS)
+    mount_worker(worker.web_app, settings, health, codec, worker.gateway)
+    await worker.run()

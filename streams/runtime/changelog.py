@@ -1,0 +1,44 @@
+"""Reading a partition's changelog back."""
+
+import asyncio
+
+import msgspec
+from aiokafka import AIOKafkaConsumer, TopicPartition
+
+BARRIER_KEY = b"\0barrier"
+CHECKPOINT_KEY = b"\0checkpoint"
+NO_PROGRESS_TIMEOUT = 60
+
+
+class Checkpoint(msgspec.Struct, array_like=True):
+    """Written with every transaction, so that the rows and the place in the inputs cannot part.
+
+    A consumer group's offsets would cost two more requests a transaction, and they expire when the group has been
+    empty for a week, after which every input would be applied again.
+    """
+
+    offsets: dict[str, int]
+    """The next offset of each input topic, by label."""
+    rows: int
+    """How many rows there are. A restore that finds fewer knows that the changelog has lost some."""
+    time: int
+
+
+async def replay(
+    reader: AIOKafkaConsumer, changelog: TopicPartition, barrier: int
+) -> tuple[dict[str, bytes], Checkpoint | None]:
+    """Reads up to the barrier's offset. Whatever came before it is then committed or aborted, and none is missed."""
+    rows: dict[str, bytes] = {}
+    reader.assign([changelog])
+    async with asyncio.timeout(NO_PROGRESS_TIMEOUT) as patience:
+        await reader.seek_to_beginning()
+        while (position := await reader.position(changelog)) <= barrier:
+            for record in (await reader.getmany(timeout_ms=500)).get(changelog, ()):
+                if record.value is None:
+                    rows.pop(record.key.decode(), None)
+                else:
+                    rows[record.key.decode()] = record.value
+            if await reader.position(changelog) > position:
+                patience.reschedule(asyncio.get_running_loop().time() + NO_PROGRESS_TIMEOUT)
+    checkpoint = rows.pop(CHECKPOINT_KEY.decode(), None)
+    return rows, msgspec.msgpack.decode(checkpoint, type=Checkpoint) if checkpoint else None

@@ -1,0 +1,71 @@
+"""One partition of a domain's input topics: where to read, what is there, and how far behind the reading is."""
+
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+
+from schemas.settings import Settings
+from schemas.topics import Topic
+from sinks import kafka
+from streams.domain import Domain
+from streams.runtime.changelog import Checkpoint
+
+FETCH_BYTES = 512 * 1024
+
+Offsets = dict[TopicPartition, int]
+ReportLoss = Callable[[Topic, str], None]
+
+
+class Inputs:
+    def __init__(self, settings: Settings, domain: Domain, number: int) -> None:
+        self._settings, self._changelog = settings, domain.changelog
+        self.topics = {TopicPartition(settings.topic(topic), number): topic for topic in domain.inputs}
+        self.positions: Offsets = {}
+        self._reader = kafka.consumer(settings, max_partition_fetch_bytes=FETCH_BYTES)
+        # Its own connection, so that it never waits behind a long poll. It also sees past open transactions.
+        self._probe = kafka.consumer(settings, isolation_level="read_uncommitted")
+
+    async def open(self, clients: AsyncExitStack, checkpoint: Checkpoint | None, report_loss: ReportLoss) -> None:
+        """Goes to where the checkpoint says, or as near as Kafka still allows."""
+        await kafka.started(clients, self._reader)
+        await kafka.started(clients, self._probe)
+        stored = checkpoint.offsets if checkpoint else await self._group_offsets()
+        if stored and not checkpoint:
+            report_loss(self._changelog, "it is empty although inputs were processed, so the live rows are lost")
+        first, ends = await self._probe.beginning_offsets(list(self.topics)), await self.ends()
+        self._reader.assign(list(self.topics))
+        for tp, topic in self.topics.items():
+            position = stored.get(topic.label, first[tp])
+            if position < first[tp]:
+                report_loss(topic, f"offsets {position} to {first[tp] - 1} were deleted before they were read")
+                position = first[tp]
+            elif position > ends[tp]:
+                report_loss(topic, f"it was read to offset {position} but ends at {ends[tp]}: it was cut or made anew")
+                newer = await self._probe.offsets_for_times({tp: checkpoint.time if checkpoint else 0})
+                position = newer[tp].offset if newer[tp] else ends[tp]
+            self._reader.seek(tp, position)
+            self.positions[tp] = position
+
+    async def poll(self, timeout_ms: int) -> dict[Topic, list[ConsumerRecord]]:
+        """All that has arrived. The next fetch is on its way while the caller works."""
+        fetched = await self._reader.getmany(timeout_ms=timeout_ms)
+        self.positions = {tp: await self._reader.position(tp) for tp in self.topics}
+        return {self.topics[tp]: records for tp, records in fetched.items()}
+
+    async def ends(self) -> Offsets:
+        ends: Offsets = await self._probe.end_offsets(list(self.topics))
+        return ends
+
+    def short_of(self, ends: Offsets) -> int:
+        return sum(max(0, end - self.positions[tp]) for tp, end in ends.items())
+
+    def by_label(self) -> dict[str, int]:
+        return {topic.label: self.positions[tp] for tp, topic in self.topics.items()}
+
+    async def _group_offsets(self) -> dict[str, int]:
+        async with AsyncExitStack() as clients:
+            member: AIOKafkaConsumer = kafka.consumer(self._settings, group_id=self._settings.group("worker"))
+            await kafka.started(clients, member)
+            offsets = {topic.label: await member.committed(tp) for tp, topic in self.topics.items()}
+        return {label: offset for label, offset in offsets.items() if offset}

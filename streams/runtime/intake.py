@@ -1,0 +1,100 @@
+"""Gives every input an outcome: applied, forwarded to its owner, or dead-lettered."""
+
+from collections.abc import Sequence
+
+import structlog
+from aiokafka import ConsumerRecord
+
+from schemas.codec import Codec
+from schemas.common import REPLAY_HEADER, DeadLetter
+from schemas.fields import MAX_RECORD_BYTES, dump_json
+from schemas.partitioning import partition_of
+from schemas.record import BadRecord, InvalidFields
+from schemas.settings import Settings
+from schemas.stored import pack
+from schemas.topics import CALLS, Topic
+from streams.domain import Domain, Outcome
+from streams.runtime import metrics
+from streams.runtime.calls import CALL_HEADER, LARGEST_ANSWER, Answer
+from streams.runtime.outbox import Outbox
+from streams.runtime.shard import Shard
+
+_LONGEST_HEADER = 512
+
+log = structlog.get_logger()
+
+
+def _our_headers(record: ConsumerRecord) -> dict[str, bytes]:
+    ours = (CALL_HEADER, REPLAY_HEADER)
+    return {name: value[:_LONGEST_HEADER] for name, value in record.headers if name in ours and value}
+
+
+class Intake:
+    def __init__(self, settings: Settings, domain: Domain, codec: Codec, shard: Shard, outbox: Outbox) -> None:
+        self._settings, self._domain, self._codec, self._shard, self._outbox = settings, domain, codec, shard, outbox
+
+    def take(self, topic: Topic, records: Sequence[ConsumerRecord], now: int) -> None:
+        decode, apply, kinds = self._codec.decode, self._shard.apply, topic.records
+        here, partitions = self._shard.number, self._settings.partitions
+        for record in records:
+            try:
+                message = decode(record.value)
+                if type(message) not in kinds:
+                    raise BadRecord("wrong-topic", f"a {type(message).__name__} does not belong on this topic")
+                key = message.key().encode()
+                if key and (owner := partition_of(key, partitions)) != here:
+                    self._outbox.add(topic, owner, key, record.value, list(_our_headers(record).items()))
+                    metrics.FORWARDED.labels(topic.label).inc()
+                    continue
+                outcome = apply(message, now)
+            except Exception as error:
+                outcome = self._dead_letter(topic, record, error, now)
+            if record.headers and (token := _our_headers(record).get(CALL_HEADER)):
+                self._answer(token, outcome, now)
+        metrics.INPUTS.labels(topic.label).inc(len(records))
+
+    def _answer(self, token: bytes, outcome: Outcome, now: int) -> None:
+        try:
+            data = dump_json(self._shard.rules.inspect(outcome.key, now) if outcome.key else None)
+        except Exception:  # The input has taken effect, so the caller is still told that.
+            log.exception("a row cannot be shown", key=outcome.key)
+            data = b"null"
+        answer = Answer(token, outcome.code, outcome.msg, data if len(data) <= LARGEST_ANSWER else b"null")
+        self._outbox.add(CALLS, self._shard.number, None, pack(answer))
+
+    def _dead_letter(self, topic: Topic, record: ConsumerRecord, error: Exception, now: int) -> Outcome:
+        name = self._settings.topic(topic)
+        letter_id = f"{name}/{self._shard.number}/{record.offset}"
+        bad = error if isinstance(error, BadRecord) else None
+        cause, message = (bad.cause, str(bad)) if bad else ("rule-failed", repr(error))
+        message = message[:2000].encode(errors="replace").decode()
+        log.warning("dead letter", letter_id=letter_id, cause=cause, message=message, exc_info=not bad)
+        metrics.DEAD_LETTERS.labels(topic.label, cause).inc()
+
+        value = record.value or b""
+        starts = range(0, len(value) or 1, MAX_RECORD_BYTES)
+        for part, start in enumerate(starts, 1):
+            letter = DeadLetter(
+                letter_id=letter_id,
+                topic=name,
+                record_key=(record.key or b"")[:MAX_RECORD_BYTES],
+                value=value[start : start + MAX_RECORD_BYTES],
+                value_is_null=record.value is None,
+                part=part,
+                parts=len(starts),
+                cause=cause,
+                message=message,
+                replay_of=_our_headers(record).get(REPLAY_HEADER, b"").decode(errors="replace"),
+                time=now,
+            )
+            self._shard.emit(letter)
+        if isinstance(error, InvalidFields) and error.model in topic.records:
+            self._refuse(error)
+        return Outcome(code=400 if bad else 500, msg=message)
+
+    def _refuse(self, error: InvalidFields) -> None:
+        try:
+            if reply := self._domain.refusal(error):
+                self._shard.emit(reply)
+        except Exception:  # The fields are bad, and may be too bad for a reply. The dead letter stands.
+            log.exception("no reply can be made", model=error.model.__name__)

@@ -1,0 +1,178 @@
+"""A lane is the only reader, writer and committer of one partition of one domain."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+
+import structlog
+from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.errors import ProducerFenced
+
+from schemas.codec import Codec
+from schemas.common import incident
+from schemas.settings import Settings
+from schemas.stored import pack
+from schemas.topics import Topic
+from sinks import kafka
+from sinks.health import Health
+from streams.domain import Domain
+from streams.runtime import metrics
+from streams.runtime.changelog import BARRIER_KEY, CHECKPOINT_KEY, Checkpoint, replay
+from streams.runtime.clock import now_ms
+from streams.runtime.inputs import Inputs, Offsets
+from streams.runtime.intake import Intake
+from streams.runtime.outbox import BATCH_BYTES, COMMIT_TIMEOUT, Outbox
+from streams.runtime.progress import Progress
+from streams.runtime.shard import Shard
+
+TIMERS_PER_BATCH = 500
+IDLE_CHECKPOINT_MS = 2000
+STALLED_AFTER_MS = 15_000
+_LOADED_AT_ONCE = 10_000
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    codec: Codec
+    health: Health
+
+
+class Lane:
+    def __init__(self, services: Services, domain: Domain, number: int, shards: dict[int, Shard]) -> None:
+        """While the lane is open, its shard is in `shards`."""
+        self._settings, self._codec, self._health = services.settings, services.codec, services.health
+        self.domain, self.number, self._shards = domain, number, shards
+        self.name = f"{domain.name}-{number}"
+        self.settled = asyncio.Lock()
+        """Held from a batch's first change until its commit. Hold it to see committed rows only."""
+        self.committed: Offsets = {}
+        self.lag = 0
+        self._task: asyncio.Task[None] | None = None
+        self._closed = False
+        self._log = log.bind(partition=self.name)
+        self._health.failing(self.name, "restoring")
+
+    @property
+    def shard(self) -> Shard | None:
+        return self._shards.get(self.number)
+
+    async def run(self) -> None:
+        """Returns once the lane is closed."""
+        if not self._closed:
+            self._task = asyncio.create_task(self._keep_open(), name=self.name)
+            await asyncio.wait([self._task])
+
+    async def close(self) -> None:
+        """Lets the batch in flight finish, if it does so soon. The next owner would abort it."""
+        self._closed = True
+        if self._task:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.settled.acquire(), 1)
+                self.settled.release()
+            while not self._task.done():  # aiokafka swallows a cancellation here and there.
+                self._task.cancel()
+                await asyncio.wait([self._task], timeout=2)
+        self._health.forget(self.name)
+        for gauge in metrics.PER_LANE:
+            gauge.remove(self.domain.name, self.number)
+
+    async def _keep_open(self) -> None:
+        """After any failure only Kafka can say what the rows are, so the lane starts again from nothing."""
+        while not self._closed:
+            try:
+                async with AsyncExitStack() as clients:
+                    clients.callback(self._shards.pop, self.number, None)
+                    await self._serve(clients)
+            except Exception as error:
+                self._health.failing(self.name, f"waiting for Kafka, then restoring, after {error!r:.200}")
+                metrics.REOPENINGS.labels(self.domain.name).inc()
+                # A deposed worker must hear of the rebalance before it would fence the new owner.
+                await asyncio.sleep(3 if isinstance(error, ProducerFenced) else 1)
+
+    async def _serve(self, clients: AsyncExitStack) -> None:
+        producer, shard, inputs, outbox = await self._open(clients)
+        intake = Intake(self._settings, self.domain, self._codec, shard, outbox)
+        progress = Progress(inputs, now_ms())
+        commit_seconds = metrics.COMMIT_SECONDS.labels(self.domain.name)
+        checkpoint_at = patience = 0
+        while not self._closed:
+            batch = await inputs.poll(patience)
+            await self._codec.prepare(record.value for records in batch.values() for record in records)
+            measured = await progress.update(now_ms(), shard.timers.next_due())
+            async with self.settled:
+                self._shards.pop(self.number, None)  # Until the commit, its rows may never come to be.
+                now = now_ms()
+                for topic, records in batch.items():
+                    intake.take(topic, records, now)
+                if fired := shard.fire(progress.read_until, now, TIMERS_PER_BATCH):
+                    metrics.TIMERS_FIRED.labels(self.domain.name).inc(fired)
+                outbox.add_changes(shard.take())
+                if outbox or (inputs.positions != self.committed and now - checkpoint_at >= IDLE_CHECKPOINT_MS):
+                    checkpoint = Checkpoint(inputs.by_label(), len(shard.rows), now)
+                    outbox.add(self.domain.changelog, self.number, CHECKPOINT_KEY, pack(checkpoint))
+                    with commit_seconds.time():
+                        await outbox.commit(producer, now)
+                    self.committed, checkpoint_at = inputs.positions, now
+                self._shards[self.number] = shard
+            if measured:
+                self._report(shard, progress)
+            patience = progress.patience_ms(now_ms(), shard.timers.next_due())
+            await asyncio.sleep(0)  # Other lanes get their turn even when this one has nothing to wait for.
+
+    async def _open(self, clients: AsyncExitStack) -> tuple[AIOKafkaProducer, Shard, Inputs, Outbox]:
+        settings, domain = self._settings, self.domain
+        changelog = TopicPartition(settings.topic(domain.changelog), self.number)
+        outbox = Outbox(settings, domain, self.number)
+        shard = Shard(domain, settings, self._codec, self.number)
+
+        # 1. Start the producer. That fences the last owner and settles its transaction, so read nothing before it.
+        producer = kafka.producer(
+            settings,
+            transactional_id=settings.group(self.name),
+            transaction_timeout_ms=2000 * COMMIT_TIMEOUT,
+            max_batch_size=BATCH_BYTES,
+        )
+        await asyncio.wait_for(kafka.started(clients, producer), COMMIT_TIMEOUT)
+        # 2. Commit a barrier. No end offset that a broker reports is as sure to lie past all the last owner wrote.
+        outbox.add(domain.changelog, self.number, BARRIER_KEY, None)
+        barrier = (await outbox.commit(producer, now_ms()))[changelog]
+        # 3. Restore up to the barrier.
+        async with AsyncExitStack() as restoring:
+            reader = kafka.consumer(settings, max_partition_fetch_bytes=4 * 1024 * 1024, fetch_max_wait_ms=100)
+            rows, checkpoint = await replay(await kafka.started(restoring, reader), changelog, barrier)
+        if checkpoint and checkpoint.rows != len(rows):
+            self._report_loss(shard, domain.changelog, f"it holds {len(rows)} rows of {checkpoint.rows}")
+        await _load(shard, rows)
+        # 4. Read the inputs from where those rows left off.
+        inputs = Inputs(settings, domain, self.number)
+        await inputs.open(clients, checkpoint, lambda topic, what: self._report_loss(shard, topic, what))
+        self._log.info("restored", rows=len(shard.rows))
+        return producer, shard, inputs, outbox
+
+    def _report_loss(self, shard: Shard, topic: Topic, what: str) -> None:
+        subject = f"{self._settings.topic(topic)}/{self.number}"
+        self._log.error("KAFKA HAS LOST RECORDS", topic=subject, what=what)
+        metrics.DATA_LOSSES.labels(topic.label).inc()
+        shard.emit(incident("records-lost", "partition", subject, f"{subject}: {what}.", now_ms()))
+
+    def _report(self, shard: Shard, progress: Progress) -> None:
+        self.lag = progress.lag
+        values = progress.lag, progress.stalled_ms / 1000, len(shard.rows), len(shard.timers)
+        for gauge, value in zip(metrics.PER_LANE, values, strict=True):
+            gauge.labels(self.domain.name, self.number).set(value)
+        if progress.stalled_ms >= STALLED_AFTER_MS:
+            self._health.failing(self.name, "inputs wait but cannot be read: a producer may hold a transaction open")
+        else:
+            self._health.well(self.name)
+
+
+async def _load(shard: Shard, rows: dict[str, bytes]) -> None:
+    now = now_ms()
+    for count, (key, packed) in enumerate(rows.items(), 1):
+        shard.load(key, packed, now)
+        if count % _LOADED_AT_ONCE == 0:
+            await asyncio.sleep(0)
+    shard.restore({}, now_ms())

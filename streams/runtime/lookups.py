@@ -1,0 +1,62 @@
+"""Answers questions about a lane's committed rows and timers."""
+
+import os
+import socket
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from schemas.fields import dump_json, iso
+from streams.runtime.calls import LARGEST_ANSWER, Answer, Lookup
+from streams.runtime.clock import now_ms
+from streams.runtime.lane import Lane
+from streams.runtime.shard import Shard
+
+
+async def look_up(lane: Lane, question: Lookup, problem: str | None) -> Answer | None:
+    """None when the lane is not open and so cannot say."""
+    async with lane.settled:
+        shard, data = lane.shard, None
+        if question.what == "status":
+            data = {
+                "worker": f"{socket.gethostname()}:{os.getpid()}",
+                "rows": len(shard.rows) if shard else 0,
+                "timers": len(shard.timers) if shard else 0,
+                "lag": lane.lag,
+                "problem": problem,
+            }
+        elif shard is None:
+            return None
+        elif question.what == "key":
+            data = shard.rules.inspect(question.key, now_ms())
+        elif question.what == "rows":
+            data = _page(len(shard.rows), (_row(shard, key) for key in _slice(shard.rows, question)))
+        else:
+            timers = _slice(shard.timers.pending(), question)
+            data = _page(len(shard.timers), ({"key": key, "due": iso(due)} for key, due in timers))
+        if data is None:
+            return Answer(question.token, 404, "not in the live table", b"null")
+        if len(text := dump_json(data)) > LARGEST_ANSWER:
+            return Answer(question.token, 413, f"the answer would take {len(text)} bytes", b"null")
+        return Answer(question.token, 0, "", text)
+
+
+def _slice(items: Iterable[Any], question: Lookup) -> Iterable[Any]:
+    return islice(items, question.offset, question.offset + question.limit)
+
+
+def _row(shard: Shard, key: str) -> dict[str, Any]:
+    row = shard.get(key)
+    return {"key": key, "kind": type(row).__name__, "row": msgspec.structs.asdict(row)}
+
+
+def _page(total: int, items: Iterable[Any]) -> dict[str, Any]:
+    """A page ends early where one more item would not fit an answer."""
+    page, room = [], LARGEST_ANSWER - 100
+    for text in map(dump_json, items):
+        if (room := room - len(text) - 1) < 0:
+            break
+        page.append(msgspec.Raw(text))
+    return {"total": total, "items": page}

@@ -1,0 +1,47 @@
+"""Mends aiokafka for the whole process. Importing this module applies the fixes."""
+
+import asyncio
+from typing import Any
+
+from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.consumer.fetcher import PartitionRecords
+from aiokafka.errors import ProducerClosed
+from aiokafka.producer import sender
+from aiokafka.producer.transaction_manager import TransactionManager
+from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
+
+_stop_producer = AIOKafkaProducer.stop
+
+
+def contains_abort_marker(self: PartitionRecords, batch: Any) -> bool:
+    """Compaction can leave a control batch with no record in it, on which aiokafka raises."""
+    marker = next(batch, None)
+    return marker is not None and bool(ControlRecord.parse(marker.key) == ABORT_MARKER)
+
+
+def increment_sequence_number(self: TransactionManager, tp: TopicPartition, increment: int) -> None:
+    """Kafka's sequence numbers wrap to 0. aiokafka's go negative, and the broker refuses them."""
+    self._sequence_numbers[tp] = (self._sequence_numbers[tp] + increment) % 2**31
+
+
+async def stop_producer(self: AIOKafkaProducer) -> None:
+    """A stop that is given up on ends the producer's tasks, which would go on sending when the broker is back."""
+    try:
+        await _stop_producer(self)
+    except asyncio.CancelledError:
+        for task in asyncio.all_tasks():
+            frame = getattr(task.get_coro(), "cr_frame", None)
+            if frame and frame.f_locals.get("self") is self._sender:
+                task.cancel()
+        self._message_accumulator.fail_all(ProducerClosed())
+        await self.client.close()
+        raise
+
+
+PartitionRecords._contains_abort_marker = contains_abort_marker
+TransactionManager.increment_sequence_number = increment_sequence_number
+AIOKafkaProducer.stop = stop_producer
+
+# How long to wait when the last transaction's markers are still being written. That takes about a millisecond, and
+# aiokafka waits 20. Every other retry keeps its long back-off, so an outage does not spin.
+sender.BACKOFF_OVERRIDE = 0.001

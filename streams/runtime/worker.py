@@ -1,0 +1,81 @@
+"""The worker: per domain, a Faust table and an agent whose actors each run one partition's lane."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import cast
+
+import faust
+from aiohttp import web
+from aiokafka import TopicPartition
+from faust.web.drivers.aiohttp import Web
+
+from streams.domain import Domain
+from streams.runtime.gateway import Gateway
+from streams.runtime.lane import Lane, Services
+from streams.runtime.overrides.faust_app import App
+from streams.runtime.store import ShardStore
+from streams.runtime.topics import ensure_topics, watch_topics
+
+
+async def run_lanes(lanes: faust.StreamT[Lane]) -> None:
+    async for lane in lanes:
+        await lane.run()
+
+
+class Worker:
+    def __init__(self, services: Services, domains: Sequence[Domain]) -> None:
+        self._services, self._domains = services, domains
+        self._lanes: dict[tuple[str, int], Lane] = {}
+        self._changing_lanes = asyncio.Lock()
+        self._chores = asyncio.TaskGroup()
+        self._running: list[asyncio.Task[None]] = []
+        self.gateway = Gateway(services, self._lanes)
+        self.app = App(services.settings, self)
+        self._sources = [self._declare(domain) for domain in domains]
+        services.health.failing("group", "waiting to be given partitions")
+
+    @property
+    def web_app(self) -> web.Application:
+        return cast(Web, self.app.web).web_app
+
+    def _declare(self, domain: Domain) -> faust.TopicT:
+        app, settings = self.app, self._services.settings
+        changelog = app.topic(settings.topic(domain.changelog), acks=False)
+        app.Table(domain.name, changelog_topic=changelog, store=ShardStore.URL)
+        app.agent(app.channel(), name=domain.name, concurrency=settings.partitions)(run_lanes)
+        source = app.topic(*map(settings.topic, domain.inputs), acks=False)
+        app.topics.add(source)
+        return source
+
+    async def run(self) -> None:
+        """Runs until cancelled."""
+        async with self._chores:
+            try:
+                await self.app.start()
+                await self.app.wait_until_stopped()
+                raise RuntimeError("Faust stopped") from self.app.crash_reason
+            finally:
+                await self.app.stop()
+                for chore in self._running:
+                    chore.cancel()
+
+    async def prepare(self) -> None:
+        settings, health = self._services.settings, self._services.health
+        await ensure_topics(settings, health)
+        self._running += map(self._chores.create_task, (self.gateway.listen(), watch_topics(settings, health)))
+
+    async def own(self, partitions: set[int]) -> None:
+        """Closes the lanes of other partitions and opens the missing ones. The rest do not notice."""
+        async with self._changing_lanes:
+            gone = [self._lanes.pop(place) for place in list(self._lanes) if place[1] not in partitions]
+            await asyncio.gather(*(lane.close() for lane in gone))
+            for domain in self._domains:
+                shards = cast(ShardStore, self.app.tables[domain.name].data).shards
+                for number in partitions:
+                    if (domain.name, number) not in self._lanes:
+                        lane = self._lanes[domain.name, number] = Lane(self._services, domain, number, shards)
+                        await self.app.agents[domain.name].channel.put(lane)
+            self._services.health.well("group")
+
+    def positions(self) -> dict[TopicPartition, int]:
+        return {tp: offset for lane in list(self._lanes.values()) for tp, offset in lane.committed.items()}
