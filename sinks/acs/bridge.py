@@ -109,16 +109,16 @@ class _Bridge:
         while True:
             batch = [await self._results.get()]
             batch += (self._results.get_nowait() for _ in range(self._results.qsize()))
-            while not await self._published(batch):
-                await asyncio.sleep(RETRY_SECONDS)
+            await self._publish(batch)
             for _ in batch:
                 self._results.task_done()
 
-    async def _published(self, batch: list[AcsResult]) -> bool:
-        try:
-            await self._publisher.send(*batch)
-        except (KafkaError, OSError) as error:
-            self._health.failing("results", f"cannot write results to Kafka: {error!r}")
-            return False
-        self._health.well("results")
-        return True
+    async def _publish(self, batch: list[AcsResult]) -> None:
+        while True:
+            try:
+                await self._publisher.send(*batch)
+            except (KafkaError, OSError) as error:
+                self._health.failing("results", f"cannot write results to Kafka: {error!r}")
+                await asyncio.sleep(RETRY_SECONDS)
+            else:
+                return self._health.well("results")

@@ -10,14 +10,7 @@ from typing import Self
 
 import structlog
 from aiokafka import ConsumerRebalanceListener, TopicPartition
-from aiokafka.errors import (
-    IllegalGenerationError,
-    KafkaError,
-    NoOffsetForPartitionError,
-    OffsetOutOfRangeError,
-    RebalanceInProgressError,
-    UnknownMemberIdError,
-)
+from aiokafka.errors import IllegalGenerationError, KafkaError, RebalanceInProgressError, UnknownMemberIdError
 from aiokafka.structs import OffsetAndMetadata
 
 from schemas.settings.kafka import KafkaSettings
@@ -33,7 +26,8 @@ log = structlog.get_logger()
 class Claims(ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(self, settings: KafkaSettings) -> None:
         self._topic = settings.topic(ACS_COMMANDS)
-        self.consumer = kafka.consumer(settings, group_id=settings.group("bridge"))
+        # A command that retention has deleted expired days ago, and its task has long since asked the ACS.
+        self.consumer = kafka.consumer(settings, group_id=settings.group("bridge"), auto_offset_reset="earliest")
         self._assigned_in: tuple[int, str] | None = None
 
     async def __aenter__(self) -> Self:
@@ -61,14 +55,7 @@ class Claims(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def take(self) -> list[bytes]:
         """The next commands, which are now this bridge's alone. Empty if none came for a moment."""
-        try:
-            batches = await self.consumer.getmany(timeout_ms=250, max_records=BATCH)
-        except NoOffsetForPartitionError as error:
-            await self.consumer.seek_to_beginning(*error.args)
-            return []
-        except OffsetOutOfRangeError as error:
-            await self._return_to_the_log(error.args[0])
-            return []
+        batches = await self.consumer.getmany(timeout_ms=250, max_records=BATCH)
         offsets = {partition: OffsetAndMetadata(batch[-1].offset + 1, "") for partition, batch in batches.items()}
         if offsets and not await self._commit(offsets, self._assigned_in):
             self._assigned_in = None  # The group is forming anew, and then reads from its committed offsets.
@@ -96,11 +83,3 @@ class Claims(ConsumerRebalanceListener):  # type: ignore[misc]
                 await asyncio.sleep(RETRY_SECONDS)
             else:
                 return True
-
-    async def _return_to_the_log(self, positions: dict[TopicPartition, int]) -> None:
-        """Never back to the start of a log that has shrunk: that would send its commands again."""
-        firsts = await self.consumer.beginning_offsets(list(positions))
-        for partition, offset in positions.items():
-            log.error("unread ACS commands are gone from Kafka; their tasks will ask the ACS", partition=partition[1])
-            seek = self.consumer.seek_to_beginning if offset < firsts[partition] else self.consumer.seek_to_end
-            await seek(partition)

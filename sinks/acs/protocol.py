@@ -9,16 +9,18 @@ from schemas.fields import MAX_CODE_LENGTH, MAX_TEXT_LENGTH, dump_json
 from schemas.settings.acs import Acs
 from schemas.transport.messages import AcsCommand, AcsResult
 
-Outcome = Literal["OK", "RECEIVED", "REFUSED", "UNKNOWN_TASK", "NOT_TAKEN", "NOT_SENT", "NO_ANSWER", "UNCLEAR"]
+Outcome = Literal[
+    "OK", "RECEIVED", "REFUSED", "UNKNOWN_TASK", "NOT_TAKEN", "NOT_SENT", "NO_ANSWER", "UNAVAILABLE", "UNCLEAR"
+]
 
 _WHATEVER_THE_BODY: dict[int, Outcome] = {
     401: "NOT_TAKEN",
     403: "NOT_TAKEN",
     429: "NOT_TAKEN",
     408: "UNCLEAR",
-    502: "NO_ANSWER",
-    503: "NO_ANSWER",
-    504: "NO_ANSWER",
+    502: "UNAVAILABLE",
+    503: "UNAVAILABLE",
+    504: "UNAVAILABLE",
 }
 _IN_THE_ENVELOPE: dict[tuple[str, int], Outcome] = {
     ("ISSUE", 409): "OK",

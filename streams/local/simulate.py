@@ -1,0 +1,74 @@
+"""Runs the simulated ACS, owners and cleaners in one process."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from schemas.codec import Codec
+from schemas.settings import Settings
+from sinks.kafka import Publisher
+from streams.local.acs import Entry, SimulatedAcs
+from streams.local.acs_server import AcsServer
+from streams.local.owners import Booking, Owners
+
+Line = TypeVar("Line")
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """The options of `taskyard simulate`."""
+
+    port: int
+    acs: bool
+    traffic: bool
+    rate: float
+    move_seconds: float
+    state_dir: Path | None
+    feedback_urls: Sequence[str]
+
+
+async def simulate(settings: Settings, codec: Codec, options: Simulation) -> None:
+    """Until cancelled."""
+    async with AsyncExitStack() as stack:
+        entries, log = _journal(stack, options.state_dir, "acs.jsonl", Entry)
+        acs = SimulatedAcs(time.time_ns(), int(options.move_seconds * 1000), log=log)
+        if options.acs:
+            acs.restore(entries, int(time.time() * 1000))
+        acs.faults.down = not options.acs
+        server = AcsServer(acs, options.port)
+        stack.push_async_callback(server.close)
+        await server.listen()
+
+        publisher = await stack.enter_async_context(Publisher(settings, codec))
+        owners = Owners(settings, codec, publisher, *_journal(stack, options.state_dir, "bookings.jsonl", Booking))
+        async with asyncio.TaskGroup() as group:
+            urls = options.feedback_urls or [settings.local_url(settings.http_port)]
+            group.create_task(server.run(urls, settings.secret_with("feedback")))
+            group.create_task(owners.answer_events())
+            if options.traffic:
+                group.create_task(owners.create_tasks(options.rate))
+
+
+def _journal(
+    stack: AsyncExitStack, folder: Path | None, name: str, kind: type[Line]
+) -> tuple[list[Line], Callable[[Line], None]]:
+    """The lines of earlier runs, and a function that adds one. A line that a crash cut short is dropped."""
+    if folder is None:
+        return [], lambda line: None
+    folder.mkdir(parents=True, exist_ok=True)
+    file = stack.enter_context((folder / name).open("a+b", buffering=0))
+    file.seek(0)
+    text = file.read()
+    whole = text.rfind(b"\n") + 1
+    file.truncate(whole)
+
+    def add(line: Line) -> None:
+        file.write(msgspec.json.encode(line) + b"\n")
+
+    return msgspec.json.Decoder(kind).decode_lines(text[:whole]), add
