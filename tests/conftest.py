@@ -53,7 +53,7 @@ def running_site(servers, tmp_path_factory):
 
 
 @pytest.fixture
-def private_servers(tmp_path):
+def private_servers(servers, tmp_path):
     """Starts servers that the test may break, and gives their `Stack`. Ask only for those that you need:
 
     stack = private_servers(postgres=True)      # or redis=True, brokers=3, kafka_properties={...}

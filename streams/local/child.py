@@ -38,6 +38,11 @@ class Child:
     def exit_code(self) -> int | None:
         return self._process.poll() if self._process else None
 
+    @property
+    def ending(self) -> str:
+        code = self.exit_code or 0
+        return f"was killed by signal {-code}" if code < 0 else f"ended with status {code}"
+
     def is_ready(self) -> bool:
         return True
 
@@ -102,8 +107,9 @@ class Child:
             log.seek(self._log_start)
             return log.read()
 
-    def last_words(self, lines: int = 15) -> str:
-        return "\n".join([f"The end of {self.log}:", *self.output().splitlines()[-lines:]])
+    def failure(self, what: str) -> LocalError:
+        last_words = "\n".join(self.output().splitlines()[-15:])
+        return LocalError(f"The {self.name} process {what}. The end of {self.log}:\n{last_words}")
 
     def _wait(self, condition: Callable[[], bool], timeout: float) -> None:
         deadline = time.monotonic() + timeout
@@ -112,9 +118,9 @@ class Child:
             if condition():
                 return
             if not was_running:
-                raise LocalError(f"The {self.name} process ended with status {self.exit_code}. {self.last_words()}")
+                raise self.failure(self.ending)
             if time.monotonic() > deadline:
-                raise LocalError(f"The {self.name} process is not ready after {timeout:g} s. {self.last_words()}")
+                raise self.failure(f"is not ready after {timeout:g} s")
             time.sleep(0.1)
 
 

@@ -1,5 +1,6 @@
 """The data folder: who uses it, and the ports and passwords that it remembers."""
 
+import errno
 import fcntl
 import json
 import os
@@ -21,9 +22,18 @@ PORTS = range(15_000, 32_000)
 _unused_ports = iter(random.SystemRandom().sample(PORTS, len(PORTS)))
 
 
-def is_free(port: int, host: str = LOOPBACK) -> bool:
+def check_port(host: str, port: int, setting: str) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise LocalError(f"Port {port} is in use. Stop what has it, or name another in {setting}.") from None
+        raise LocalError(f"Cannot listen on {host}:{port}: {error}. Check TASKYARD_HTTP_HOST and {setting}.") from None
+
+
+def is_free(port: int) -> bool:
+    try:
+        socket.create_server((LOOPBACK, port)).close()
     except OSError:
         return False
     return True
@@ -47,7 +57,7 @@ class DataFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
-        self._state, self._addresses = self.path / "stack.json", self.path / "addresses.json"
+        self._state, self.addresses = self.path / "stack.json", self.path / "addresses.json"
 
     def __enter__(self) -> Self:
         try:
@@ -66,11 +76,11 @@ class DataFolder:
                 ) from None
         self._lock.truncate(0)
         print(os.getpid(), end="", file=self._lock, flush=True)
-        self._addresses.unlink(missing_ok=True)
+        self.addresses.unlink(missing_ok=True)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._addresses.unlink(missing_ok=True)
+        self.addresses.unlink(missing_ok=True)
         self._lock.close()
 
     def log(self, name: str) -> Path:
@@ -87,12 +97,12 @@ class DataFolder:
 
     def publish(self, addresses: dict[str, Any]) -> None:
         """Tells other commands what runs here, by the names of the settings."""
-        write_private(self._addresses, json.dumps(addresses, indent=2))
+        write_private(self.addresses, json.dumps(addresses, indent=2))
 
     def published(self) -> dict[str, Any]:
         """Nothing unless the folder is in use."""
         try:
-            addresses: dict[str, Any] = json.loads(self._addresses.read_bytes())
+            addresses: dict[str, Any] = json.loads(self.addresses.read_bytes())
             with (self.path / "lock").open() as lock:
                 fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -8,12 +8,14 @@ import re
 import shutil
 import stat
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import platformdirs
 from rich.console import Console
+from rich.progress import Progress
 
 from schemas.settings.local import LocalSettings
 from streams.local.errors import LocalError
@@ -29,10 +31,10 @@ def programs(settings: LocalSettings, packages: Sequence[str] = SERVERS) -> Path
     async def install(prefix: Path) -> None:
         import rattler
 
-        gateway = rattler.Gateway(cache / "downloads" / "index")
+        gateway = rattler.Gateway(cache / "downloads" / "index", show_progress=True)
         system = rattler.VirtualPackage.detect()
         records = await rattler.solve([settings.conda_channel], packages, gateway, virtual_packages=system)
-        await rattler.install(records, prefix, cache / "downloads" / "packages", show_progress=False)
+        await rattler.install(records, prefix, cache / "downloads" / "packages")
 
     # Root runs PostgreSQL as another user, who cannot load a program from under a private home folder.
     home = platformdirs.site_cache_path("taskyard") if os.geteuid() == 0 and _is_private(cache) else cache
@@ -49,14 +51,26 @@ def classpath(settings: LocalSettings, artifacts: Sequence[str] = KAFKA) -> str:
     cache = _cache(settings)
 
     def install(folder: Path) -> None:
-        import jgo
+        from jgo.env import EnvironmentBuilder
+        from jgo.maven import MavenContext, PythonResolver
 
         mirror = {"central": settings.maven_repository.rstrip("/")} if settings.maven_repository else None
-        for jar in jgo.build("+".join(artifacts), cache_dir=folder / "jgo", repositories=mirror).all_jars:
-            shutil.copy(jar, folder)
-        shutil.rmtree(folder / "jgo")
+        scratch = folder / "scratch"  # In a lasting cache, jgo would take a download that was cut short for whole.
+        with Progress(console=Console(stderr=True), transient=True) as progress:
+            resolver = PythonResolver(progress_callback=partial(_download_bar, progress))
+            maven = MavenContext(repo_cache=scratch / "maven", local_repos=[], remote_repos=mirror, resolver=resolver)
+            for jar in EnvironmentBuilder(maven, scratch).from_endpoint("+".join(artifacts)).all_jars:
+                shutil.copy(jar, folder)
+        shutil.rmtree(scratch)
 
     return str(_once(cache, artifacts, "TASKYARD_MAVEN_REPOSITORY", install) / "*")
+
+
+@contextmanager
+def _download_bar(progress: Progress, name: str, size: int) -> Iterator[Callable[[int], None]]:
+    bar = progress.add_task(name, total=size)
+    yield partial(progress.advance, bar)
+    progress.remove_task(bar)
 
 
 def _cache(settings: LocalSettings) -> Path:
@@ -77,13 +91,12 @@ def _once(home: Path, names: Sequence[str], mirror_setting: str, install: Callab
     umask = os.umask(0o022)
     try:
         home.mkdir(parents=True, exist_ok=True)
-        with Console(stderr=True).status("Downloading"), folder.with_suffix(".lock").open("w") as lock:
+        with folder.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not done.exists():
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
-                with ThreadPoolExecutor() as thread:  # The caller's thread may be running an event loop.
-                    thread.submit(install, folder).result()
+                install(folder)
                 done.write_text(what)
     except Exception as error:
         cause = re.sub(r"//[^/\s]*@", "//", str(error))  # A mirror's address may hold a password.

@@ -11,6 +11,7 @@ from streams.local.child import Child
 
 TASKYARD = (sys.executable, "-P", "-m", "streams.cli")
 """-P: a folder named `schemas` or `streams` where it is run must not be taken for ours."""
+PORT_SETTINGS = {"worker": "http_port", "bridge": "bridge_port", "sink": "sink_port"}
 
 
 class Role(Child):
@@ -20,10 +21,16 @@ class Role(Child):
         self._probe = "/healthz" if arguments[0] == "simulate" else "/readyz"
 
     def is_ready(self) -> bool:
-        return self.answers(self._probe)
+        return self.problem() is None
 
-    def answers(self, path: str) -> bool:
-        try:
-            return self.running and httpx.get(self.url + path, trust_env=False, verify=False).is_success
-        except httpx.TransportError:
-            return False
+    def problem(self) -> str | None:
+        """Why it is not ready, in its own words. Empty if it does not answer."""
+        return problem_at(self.url + self._probe) if self.running else ""
+
+
+def problem_at(url: str) -> str | None:
+    try:
+        response = httpx.get(url, trust_env=False, verify=False)  # Plain HTTP: loading authorities would be wasted.
+        return None if response.is_success else str(response.json()["msg"])
+    except (httpx.TransportError, ValueError, KeyError):
+        return ""

@@ -5,13 +5,12 @@ import subprocess
 import httpx
 
 from streams.local.folder import free_port
-from streams.local.roles import TASKYARD, Role
+from streams.local.roles import PORT_SETTINGS, TASKYARD, Role
 from tests.support import kafka
 from tests.support.environment import changed, environment
 from tests.support.servers import sql
 from tests.support.waiting import eventually
 
-PORT_SETTINGS = {"worker": "http_port", "bridge": "bridge_port", "sink": "sink_port"}
 QUIET_SIMULATOR = ("--no-traffic", "--move-seconds", "0.05")
 
 
