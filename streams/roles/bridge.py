@@ -9,7 +9,8 @@ from streams.web.app import role_app
 
 
 async def work(settings: Settings) -> None:
-    health, codec = Health(), await open_codec(settings)
+    health = Health()
+    codec = await open_codec(settings, health)
     async with (
         Publisher(settings, codec) as publisher,
         serving(role_app(settings, health, publisher), settings.http_host, settings.bridge_port),

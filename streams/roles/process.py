@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from pydantic_settings import SettingsError
 
 import streams.runtime.overrides.aiokafka_fixes  # noqa: F401
+from schemas.registry import RegistryError
 from schemas.settings import Settings
 from streams.runtime.topics import UnsafeTopics
 
@@ -76,7 +77,7 @@ def run_role(name: str, role: Role) -> None:
     gc.set_threshold(100_000, 20, 20)
     try:
         uvloop.run(_until_signalled(role, settings))
-    except* UnsafeTopics as unsafe:
+    except* (UnsafeTopics, RegistryError) as unsafe:
         raise Misconfigured(str(unsafe.exceptions[0])) from None
     except* OSError as failed:  # A port that is taken, or a file that is missing.
         raise click.ClickException(str(failed.exceptions[0])) from None

@@ -9,7 +9,8 @@ from streams.web.app import role_app
 
 
 async def work(settings: Settings) -> None:
-    health, codec = Health(), await open_codec(settings)
+    health = Health()
+    codec = await open_codec(settings, health)
     async with serving(role_app(settings, health), settings.http_host, settings.sink_port):
         await ensure_topics(settings, health)
         await run_sink(settings, codec, health)

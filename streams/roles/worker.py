@@ -8,7 +8,8 @@ from streams.web.app import mount_worker
 
 
 async def work(settings: Settings) -> None:
-    health, codec = Health(), await open_codec(settings)
+    health = Health()
+    codec = await open_codec(settings, health)
     worker = Worker(Services(settings, codec, health), DOMAINS)
     mount_worker(worker.web_app, settings, health, codec, worker.gateway)
     await worker.run()

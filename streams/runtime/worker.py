@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 import faust
 from aiohttp import web
@@ -26,6 +26,7 @@ class Worker:
     def __init__(self, services: Services, domains: Sequence[Domain]) -> None:
         self._services, self._domains = services, domains
         self._lanes: dict[tuple[str, int], Lane] = {}
+        self._stores: dict[str, ShardStore] = {}
         self._changing_lanes = asyncio.Lock()
         self._chores = asyncio.TaskGroup()
         self._running: list[asyncio.Task[None]] = []
@@ -41,7 +42,8 @@ class Worker:
     def _declare(self, domain: Domain) -> faust.TopicT:
         app, settings = self.app, self._services.settings
         changelog = app.topic(settings.topic(domain.changelog), acks=False)
-        app.Table(domain.name, changelog_topic=changelog, store=ShardStore.URL)
+        table = app.Table(domain.name, changelog_topic=changelog, store=ShardStore.URL)
+        self._stores[domain.name] = cast(ShardStore, cast(faust.Table[str, Any], table).data)
         app.agent(app.channel(), name=domain.name, concurrency=settings.partitions)(run_lanes)
         source = app.topic(*map(settings.topic, domain.inputs), acks=False)
         app.topics.add(source)
@@ -70,7 +72,7 @@ class Worker:
             gone = [self._lanes.pop(place) for place in list(self._lanes) if place[1] not in partitions]
             await asyncio.gather(*(lane.close() for lane in gone))
             for domain in self._domains:
-                shards = cast(ShardStore, self.app.tables[domain.name].data).shards
+                shards = self._stores[domain.name].shards
                 for number in partitions:
                     if (domain.name, number) not in self._lanes:
                         lane = self._lanes[domain.name, number] = Lane(self._services, domain, number, shards)

@@ -49,6 +49,14 @@ class Membership(driver.AIOKafkaConsumerThread):
             heartbeat_interval_ms=500,
         )
 
+    async def on_start(self) -> None:
+        while not self.app.should_stop:
+            try:
+                return await super().on_start()
+            except KafkaError:
+                await kafka.abandon(self._consumer)
+                await asyncio.sleep(1)
+
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
         """Lanes work on through a rebalance. One that has moved is fenced by its new owner."""
 
@@ -60,7 +68,8 @@ class Membership(driver.AIOKafkaConsumerThread):
     @Service.task
     async def _report_positions(self) -> None:
         """Commits offsets to the group for lag monitors. Polling keeps the member alive and brings up its errors."""
-        consumer, reported = self._ensure_consumer(), {}
+        consumer = self._ensure_consumer()
+        reported: dict[TopicPartition, int] = {}
         while not self.should_stop:
             try:
                 await consumer.getmany(timeout_ms=1000)
@@ -135,9 +144,14 @@ class App(faust.App):
 
     async def on_stop(self) -> None:
         await self.owner.own(set())
+        for agent in self.agents.values():  # Faust would cancel them first, and take that for a crash.
+            await agent.stop()
 
     async def take(self, partitions: set[int]) -> None:
         self.on_rebalance_end()
         self.flow_control.resume()
-        if not self.should_stop:
-            await self.owner.own(partitions)
+        try:
+            if not self.should_stop:
+                await self.owner.own(partitions)
+        except Exception as error:  # aiokafka would only log it, and the partitions would have no owner.
+            await self.crash(error)

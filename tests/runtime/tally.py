@@ -1,0 +1,69 @@
+"""A third line of work, for testing the runtime alone. It counts, and borrows transport's records and topics."""
+
+from schemas import topics
+from schemas.stored import Row
+from schemas.transport.messages import AcsFeedback, TaskReply
+from streams.domain import Domain, Outcome
+
+
+class Count(Row, tag=1):
+    count: int = 0
+    ballast: str = ""
+
+
+class Noted(Row, tag=2):
+    word: str = ""
+
+
+def say(number, word="add"):
+    """Words: add, arm MILLISECONDS, drop, fail, grow BYTES, or anything else to change nothing."""
+    return AcsFeedback(task_id=number, status=word)
+
+
+class Tally:
+    def __init__(self, partition, settings):
+        self.partition, self.loaded = partition, {}
+
+    def load(self, key, row, now):
+        self.loaded[key] = row and row.count
+
+    def start(self, now):
+        pass
+
+    def apply(self, record, now):
+        key = record.key()
+        word, _, amount = record.status.partition(" ")
+        row = self.partition.get(key) or Count()
+        if word == "drop":
+            self.partition.delete(key)
+        elif word in ("add", "arm", "fail", "grow"):
+            row.count += 1
+            row.deadline = now + int(amount) if word == "arm" else 0
+            row.ballast = "x" * int(amount) if word == "grow" else ""
+            self.partition.put(key, row)
+            self.partition.note(Noted(word=word))
+            self.partition.emit(TaskReply(action=word, task_id=record.task_id, code=row.count))
+        if word == "fail":
+            raise ZeroDivisionError("a bug in a rule")
+        return Outcome(key)
+
+    def fire(self, key, now):
+        row = self.partition.get(key)
+        row.deadline = 0
+        self.partition.put(key, row)
+        self.partition.emit(TaskReply(action="fired", task_id=int(key), code=row.count))
+
+    def inspect(self, key, now):
+        row = self.partition.get(key)
+        return row and row.count
+
+
+TALLY = Domain(
+    name="tally",
+    inputs=(topics.ACS_FEEDBACK, topics.TASK_CALLBACKS),
+    changelog=topics.TRANSPORT_CHANGELOG,
+    history=topics.TRANSPORT_HISTORY,
+    rows=Count,
+    rules=Tally,
+    refusal=lambda error: TaskReply(action="refused", code=400, msg=str(error)),
+)
