@@ -1,7 +1,15 @@
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from schemas.fields import RequiredCode
 from schemas.settings.group import Group, Seconds
@@ -20,13 +28,16 @@ _USUAL_STATUS = {word: status for status, words in _USUAL_WORDS.items() for word
 
 
 def _address(url: str) -> str:
-    url = url.strip().rstrip("/")
-    parts = urlsplit(url)
-    if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
-        raise ValueError("must start with http:// or https:// and name a host")
+    url = url.strip()
+    if not url:
+        return ""
+    try:
+        parts = HttpUrl(url)
+    except ValidationError:
+        raise ValueError("must start with http:// or https:// and name a host") from None
     if parts.username or parts.password or parts.query or parts.fragment:
         raise ValueError("must hold no user, password or query: credentials go in the token")
-    return url
+    return str(parts).rstrip("/")
 
 
 def _path(path: str) -> str:
@@ -82,11 +93,14 @@ class Acs(Group):
     """The import path of the class that builds the ACS's requests and reads its answers."""
 
 
+_NO_ACS = Acs()
+
+
 def _prefixed(fields: Any) -> Any:
     if not isinstance(fields, dict):
         return fields
     named = {"acs_" + str(name).lower().removeprefix("acs_"): value for name, value in fields.items()}
-    if named.keys() - Acs.model_fields.keys() or not named.get("acs_url"):
+    if named.keys() - Acs.model_fields.keys() or not str(named.get("acs_url", "")).strip():
         known = ", ".join(name.removeprefix("acs_") for name in Acs.model_fields)
         raise ValueError(f"an ACS needs a url, and can have only {known}")
     return named
@@ -108,7 +122,7 @@ class AcsSettings(Acs):
 
     @model_validator(mode="after")
     def _has_one_default(self) -> "AcsSettings":
-        if self.acs_url and DEFAULT_ACS in self.acs_systems:
+        if self.acs_url and DEFAULT_ACS in map(str.casefold, self.acs_systems):
             raise ValueError("TASKYARD_ACS_URL and TASKYARD_ACS_SYSTEMS both give the default ACS: keep one")
         return self
 
@@ -116,7 +130,7 @@ class AcsSettings(Acs):
         return frozenset((*self.acs_systems, DEFAULT_ACS) if self.acs_url else self.acs_systems)
 
     def acs(self, name: str) -> Acs:
-        return self.acs_systems.get(name, self)
+        return self.acs_systems.get(name, self if name == DEFAULT_ACS else _NO_ACS)
 
     def acs_status(self, name: str, word: str) -> str | None:
         """What the named ACS means by a word: ACCEPTED, EXECUTING, PICKED, FINISHED, CANCELLED or FAILED."""

@@ -26,14 +26,19 @@ WAITING = Gauge("taskyard_acs_commands_open", "Commands in the bridge, waiting o
 log = structlog.get_logger()
 
 
+class UnusableProtocol(ValueError):
+    """A setting names no protocol class."""
+
+
 def load_protocol(settings: AcsSettings, name: str) -> AcsProtocol:
     acs = settings.acs(name)
+    subject = f"the protocol of the ACS {name!r}, {acs.acs_protocol},"
     try:
         protocol = pkgutil.resolve_name(acs.acs_protocol)
     except (ImportError, AttributeError) as error:
-        raise ValueError(f"the protocol of the ACS {name!r}, {acs.acs_protocol}, cannot be imported: {error}") from None
+        raise UnusableProtocol(f"{subject} cannot be imported: {error}") from None
     if not (isinstance(protocol, type) and issubclass(protocol, AcsProtocol)):
-        raise ValueError(f"the protocol of the ACS {name!r}, {acs.acs_protocol}, is not a subclass of AcsProtocol")
+        raise UnusableProtocol(f"{subject} is not a subclass of AcsProtocol")
     return protocol(acs)
 
 

@@ -84,7 +84,7 @@ class Owners:
 
     async def send(self, *records: Record) -> None:
         """Until Kafka has them. Their request and event ids make a resend safe."""
-        while records:
+        while True:
             try:
                 return await self._publisher.send(*records)
             except (KafkaError, OSError):

@@ -10,12 +10,14 @@ from typing import TypeVar
 
 import msgspec
 
-from schemas.codec import Codec
+from schemas.registry import open_codec
 from schemas.settings import Settings
+from sinks.health import Health
 from sinks.kafka import Publisher
 from streams.local.acs import Entry, SimulatedAcs
 from streams.local.acs_server import AcsServer
 from streams.local.owners import Booking, Owners
+from streams.runtime.topics import ensure_topics
 
 Line = TypeVar("Line")
 
@@ -33,7 +35,7 @@ class Simulation:
     feedback_urls: Sequence[str]
 
 
-async def simulate(settings: Settings, codec: Codec, options: Simulation) -> None:
+async def simulate(settings: Settings, options: Simulation) -> None:
     """Until cancelled."""
     async with AsyncExitStack() as stack:
         entries, log = _journal(stack, options.state_dir, "acs.jsonl", Entry)
@@ -45,6 +47,8 @@ async def simulate(settings: Settings, codec: Codec, options: Simulation) -> Non
         stack.push_async_callback(server.close)
         await server.listen()
 
+        await ensure_topics(settings, Health())
+        codec = await open_codec(settings)
         publisher = await stack.enter_async_context(Publisher(settings, codec))
         owners = Owners(settings, codec, publisher, *_journal(stack, options.state_dir, "bookings.jsonl", Booking))
         async with asyncio.TaskGroup() as group:

@@ -1,0 +1,110 @@
+"""The bridge on a real broker, with no worker: the tests write the commands."""
+
+import asyncio
+from contextlib import suppress
+
+import pytest
+from confluent_kafka import Producer
+
+from schemas import topics
+from schemas.codec import Codec
+from sinks.acs.bridge import run_bridge
+from sinks.acs.claims import Claims
+from sinks.health import Health
+from streams.local.acs import SimulatedAcs
+from streams.local.acs_server import AcsServer
+from streams.local.folder import free_port
+from streams.runtime.topics import ensure_topics
+from tests.acs.commands import command
+from tests.support import kafka
+from tests.support.environment import changed
+from tests.support.waiting import eventually_async
+
+pytestmark = pytest.mark.settings(partitions=2, session_timeout=2)
+
+
+@pytest.fixture
+async def acs(site):
+    port = free_port()
+    server = AcsServer(SimulatedAcs(), port)
+    site.configure(acs_url=f"http://127.0.0.1:{port}")
+    await ensure_topics(site.settings, Health())
+    await server.listen()
+    yield server.acs
+    await server.close()
+
+
+async def results(site, count):
+    return await asyncio.to_thread(site.wait_for, topics.ACS_FEEDBACK, count=count)
+
+
+async def stop(bridge):
+    bridge.cancel()
+    with suppress(asyncio.CancelledError):
+        await bridge
+
+
+async def test_only_committed_live_commands_reach_the_acs(site, acs):
+    producer = Producer(kafka.config(site.settings, transactional_id=site.settings.topic_prefix))
+    producer.init_transactions()
+    producer.begin_transaction()
+    producer.produce(site.settings.topic(topics.ACS_COMMANDS), Codec().encode(command(task_id=1)), partition=0)
+    producer.flush()
+    producer.abort_transaction()
+    kafka.send_raw(site.settings, [(topics.ACS_COMMANDS, b"5", b"not Avro"), (topics.ACS_COMMANDS, b"5", None)])
+    site.send(command(task_id=2, lives=-1), command(task_id=3, lives=-7200), command(task_id=5), command("QUERY", 5))
+    bridge = asyncio.create_task(run_bridge(site.settings, Codec(), Health()))
+    await results(site, 3)
+    await stop(bridge)
+    outcomes = sorted((result.task_id, result.call, result.outcome) for result in site.read(topics.ACS_FEEDBACK))
+    assert outcomes == [(2, "ISSUE", "NOT_SENT"), (5, "ISSUE", "OK"), (5, "QUERY", "OK")]
+    assert acs.moves == {"5": 1}
+
+
+async def test_a_bridge_that_is_stopped_reports_the_calls_under_way(site, acs):
+    acs.faults.slow_ms = 1000
+    site.send(*(command(task_id=task) for task in range(1, 21)))
+    bridge = asyncio.create_task(run_bridge(site.settings, Codec(), Health()))
+    await eventually_async(lambda: len(acs.moves) == 20)
+    await stop(bridge)
+    assert [result.outcome for result in site.read(topics.ACS_FEEDBACK)] == ["OK"] * 20
+
+
+async def test_a_killed_bridge_never_repeats_the_calls_under_way(site, acs):
+    acs.faults.slow_ms = 10**9
+    site.send(*(command(task_id=task) for task in range(1, 21)))
+    site.start("bridge", wait=False)
+    await eventually_async(lambda: len(acs.moves) == 20)
+    site["bridge"].kill()
+    acs.faults.slow_ms = 0
+    site.send(*(command("QUERY", task) for task in range(1, 21)))
+    site.start("bridge", wait=False)
+    assert {(result.call, result.status) for result in await results(site, 20)} == {("QUERY", "ACCEPTED")}
+    assert set(acs.moves.values()) == {1}
+    metrics = site.http.get(site["bridge"].url + "/metrics").text
+    assert 'taskyard_acs_calls_total{acs="default",call="QUERY",outcome="OK"} 20.0' in metrics
+    assert '"task_id": 20' in site["bridge"].output()
+
+
+@pytest.mark.parametrize("wakes", ["in its old generation", "expelled"])
+async def test_a_bridge_that_wakes_cannot_claim_what_another_has_sent(site, acs, wakes):
+    """It is paused between reading and committing. The other has come and gone, so the group is empty."""
+    site.send(command())
+    async with Claims(site.settings) as sleeper:
+        commit, coordinator, sent_by_other = sleeper._commit, sleeper.consumer._coordinator, []
+
+        async def paused_commit(*arguments):
+            await coordinator._stop_heartbeat_task()
+            async with Claims(changed(site.settings, session_timeout=6)) as other:
+                sent_by_other.extend(await eventually_async(other.take))
+            if wakes == "expelled":
+                coordinator.reset_generation()
+            return await commit(*arguments)
+
+        sleeper._commit = paused_commit
+        while not sent_by_other:
+            assert await sleeper.take() == []
+        assert len(sent_by_other) == 1
+        sleeper._commit = commit
+        site.send(later := command("QUERY"))
+        assert await eventually_async(sleeper.take) == [Codec().encode(later)]
