@@ -1,0 +1,44 @@
+"""Actions on many things at once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from streams.cli import output
+from streams.cli.api import TRY_AGAIN, Api
+from streams.cli.options import Refused, Unavailable
+
+BATCH = 200
+COLUMNS = {"TASK": "taskId", "STATUS": "taskStatus", "REFUSED BECAUSE": "msg"}
+
+
+def in_batches(api: Api, path: str, name: str, ids: Sequence[Any], fields: dict[str, Any], label: str) -> list[Any]:
+    """Sends the ids under `name`, some at a time, and gives each call's answer."""
+    answers = []
+    with output.progress(label, len(ids)) as bar:
+        for start in range(0, len(ids), BATCH):
+            batch = ids[start : start + BATCH]
+            answers.append(api.write(path, fields | {name: batch}))
+            bar.update(len(batch))
+    return answers
+
+
+def act(api: Api, action: str, ids: Sequence[int], fields: dict[str, Any], *, dry_run: bool, ask: bool) -> None:
+    """Retries or cancels tasks."""
+    if ask and ids and not dry_run:
+        click.confirm(f"{action.capitalize()} {len(ids)} tasks?", abort=True, err=True)
+    path = f"/api/task/transport/bulk/{action}"
+    answers = in_batches(api, path, "task_ids", ids, fields | {"dry_run": dry_run}, action.capitalize())
+    outcomes = [outcome for answer in answers for outcome in answer]
+    refused = [outcome for outcome in outcomes if outcome["code"]]
+    if api.as_json:
+        output.print_json(outcomes)
+    else:
+        output.table(outcomes if dry_run else refused, COLUMNS)
+        verb = "would be taken" if dry_run else "taken"
+        output.say(f"{action.capitalize()}: {len(outcomes) - len(refused)} of {len(ids)} {verb}.")
+    if unknown := sum(outcome["code"] in TRY_AGAIN for outcome in refused):
+        raise Unavailable(f"the outcome for {unknown} of the tasks is unknown")
+    if refused and not dry_run:
+        raise Refused(f"{len(refused)} refused")

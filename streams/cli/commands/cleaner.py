@@ -1,0 +1,86 @@
+"""`taskyard cleaner`"""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from streams.cli import options
+from streams.cli.commands.order import COLUMNS as ORDER_COLUMNS
+from streams.cli.options import field, path, stacked, with_api
+
+if TYPE_CHECKING:
+    from streams.cli.api import Api
+
+SITES = "/api/cleaning/sites"
+CLEANER = SITES + "/{}/cleaners/{}"
+SITE_COLUMNS = {"SITE": "siteId", "CLEANERS": "cleaners", "ONLINE": "online", "OPEN": "open", "WAITING": "waiting"}
+COLUMNS = {
+    "CLEANER": "cleanerId",
+    "STATUS": "status",
+    "ON DUTY": "onDuty",
+    "BATTERY": "batteryLevel",
+    "ORDERS": "load",
+    "WORKING ON": "currentOrderId",
+    "AREAS": "areaIds",
+}
+
+one_cleaner = stacked(click.argument("site"), click.argument("cleaner"))
+
+
+@click.group()
+def command() -> None:
+    """See cleaners and their queues."""
+
+
+@command.command()
+@with_api
+def sites(api: "Api") -> None:
+    """List the sites."""
+    api.show_table(api.get(SITES)["items"], SITE_COLUMNS, "No site has cleaners or orders yet.")
+
+
+@command.command("list")
+@click.argument("site")
+@with_api
+def list_cleaners(api: "Api", site: str) -> None:
+    """Show a site's cleaners, and the orders that wait in its pool."""
+    from streams.cli import output
+
+    board = api.get(path(SITES + "/{}/board", site))
+    if api.as_json:
+        return output.print_json(board)
+    output.table(board["cleaners"], COLUMNS, "No cleaner has sent a heartbeat.")
+    return output.section("Pool", board["pool"], ORDER_COLUMNS)
+
+
+@command.command()
+@stacked(one_cleaner, with_api)
+def show(api: "Api", site: str, cleaner: str) -> None:
+    """Show a cleaner's current work and queue."""
+    from streams.cli import output
+
+    found = api.get(path(CLEANER, site, cleaner))
+    if api.as_json:
+        return output.print_json(found)
+    output.details(found, without=("currentOrder", "paused", "queue"))
+    orders = [found["currentOrder"], *found["paused"], *found["queue"]]
+    return output.section("Orders", list(filter(None, orders)), ORDER_COLUMNS)
+
+
+@command.command()
+@one_cleaner
+@field("--area", "area_ids", "An area that the cleaner covers; repeat for more.", multiple=True, required=True)
+@field("--battery", "battery_level", type=int, default=100, show_default=True)
+@field("--on-duty/--off-duty", "on_duty", default=True)
+@with_api
+def heartbeat(api: "Api", site: str, cleaner: str, **fields: Any) -> None:
+    """Send one heartbeat, as a badge does."""
+    receipt = api.write("/api/cleaning/heartbeats", fields | {"site_id": site, "cleaner_id": cleaner})
+    api.show_row(receipt, {"ACCEPTED": "accepted"}, "Sent.")
+
+
+@command.command()
+@stacked(one_cleaner, options.request_id, with_api)
+def pull(api: "Api", site: str, cleaner: str, **fields: Any) -> None:
+    """Take a cleaner's next order, at a site in pull mode."""
+    api.show_row(api.write(f"{path(CLEANER, site, cleaner)}/pull", fields), ORDER_COLUMNS, "No order waits.")

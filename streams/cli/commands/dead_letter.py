@@ -1,0 +1,84 @@
+"""`taskyard dead-letter`"""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from streams.cli import options
+from streams.cli.options import Refused, narrowing, path, stacked, with_api
+
+if TYPE_CHECKING:
+    from streams.cli.api import Api
+
+LETTERS = "/api/dead-letters"
+COLUMNS = {"LETTER": "id", "TIME": "time", "TOPIC": "topic", "CAUSE": "cause", "MESSAGE": "message"}
+CAUSE_COLUMNS = {"CAUSE": "cause", "LETTERS": "count", "OLDEST": "oldest", "EXAMPLE": "message"}
+
+filters = stacked(narrowing("--cause", "cause"), narrowing("--topic", "topic"))
+
+
+@click.group()
+def command() -> None:
+    """See and replay inputs that could not be processed."""
+
+
+@command.command("list")
+@filters
+@click.option("--replayed", is_flag=True, help="Those that have been replayed.")
+@stacked(options.limit, with_api)
+def list_letters(api: "Api", limit: int, **fields: Any) -> None:
+    """List the dead letters that wait, newest first."""
+    api.show_list(LETTERS, fields, limit, COLUMNS)
+
+
+@command.command()
+@with_api
+def causes(api: "Api") -> None:
+    """Count the dead letters that wait, by cause."""
+    api.show_table(api.get(f"{LETTERS}/causes")["items"], CAUSE_COLUMNS, "No dead letter waits.")
+
+
+@command.command()
+@click.argument("letter")
+@with_api
+def show(api: "Api", letter: str) -> None:
+    """Show a dead letter's cause and content."""
+    from streams.cli import output
+
+    found = api.get(path(LETTERS + "/{}", letter))
+    if api.as_json:
+        output.print_json(found)
+    else:
+        output.details(found, without=("text", "valueBase64") if found["content"] else ())
+
+
+@command.command()
+@click.argument("letters", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="All that wait and match the filters.")
+@stacked(filters, options.reason, options.dry_run, options.yes, with_api)
+def replay(
+    api: "Api", letters: tuple[str, ...], everything: bool, reason: str | None, dry_run: bool, yes: bool, **fields: Any
+) -> None:
+    """Send dead letters to their topics again. One that fails again becomes a new letter, and waits."""
+    from streams.cli import bulk, output
+
+    if bool(letters) == (everything or any(fields.values())):
+        raise click.UsageError("name dead letters, or give --all or filters")
+    chosen = [api.get(path(LETTERS + "/{}", letter)) for letter in letters if dry_run]
+    if not letters:
+        chosen = list(api.search(LETTERS, fields | {"replayed": False}))[::-1]
+    if dry_run:
+        return api.show_table(chosen, COLUMNS, "Nothing matches.")
+    if chosen and not yes:
+        click.confirm(f"Replay {len(chosen)} dead letters?", abort=True, err=True)
+    ids = list(dict.fromkeys(letters)) or [letter["id"] for letter in chosen]
+    answers = bulk.in_batches(api, f"{LETTERS}/replay", "ids", ids, {"reason": reason}, "Replay")
+    replayed = sum(answer["replayed"] for answer in answers)
+    skipped = [letter for answer in answers for letter in answer["skipped"]]
+    if api.as_json:
+        output.print_json({"replayed": replayed, "skipped": skipped})
+    else:
+        output.say(f"Replayed {replayed} of {len(ids)}.")
+    if skipped:
+        raise Refused(output.plain(f"unknown, replayed before or not replayable: {', '.join(skipped)}"))
+    return None

@@ -1,0 +1,184 @@
+"""`taskyard task`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from streams.cli import options
+from streams.cli.options import field, narrowing, stacked, with_api
+
+if TYPE_CHECKING:
+    from streams.cli.api import Api
+
+TASKS = "/api/task/transport"
+COLUMNS = {
+    "TASK": "taskId",
+    "STATUS": "taskStatus",
+    "OWNER": "ownerService",
+    "BIZ ID": "bizId",
+    "FROM": "pointCode1",
+    "TO": "pointCode2",
+    "CARRIER": "vehicleCode",
+    "PRIORITY": "priority",
+    "CREATED": "createTime",
+}
+HISTORY = {
+    "TIME": "time",
+    "INPUT": "input",
+    "FROM": "oldStatus",
+    "TO": "newStatus",
+    "BY": "actor",
+    "VERDICT": "verdict",
+    "MESSAGE": "message",
+}
+ONE_AT_A_TIME = {
+    "issue": "Send a task in 040 to the ACS now.",
+    "force-cancel": "Cancel a task without waiting for the ACS's word.",
+    "finish": "Declare a task's load moved.",
+    "delete": "Hide a task in 070 or 080 from searches.",
+}
+IN_BULK = {
+    "cancel": "Cancel the tasks named, or all that match the filters.",
+    "retry": "Retry the tasks named, or all that match the filters: those in 090, and events that the owner failed.",
+}
+
+
+class TaskId(click.ParamType):
+    name = "task"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        from schemas.transport.views import TASK_CODE_PREFIX
+
+        digits = value.strip().upper().removeprefix(TASK_CODE_PREFIX)
+        if not digits.isdecimal() or len(digits) > 19:
+            self.fail(f"{value!r} is not a task's id or code; `taskyard task list --find TEXT` searches")
+        return int(digits)
+
+
+one_task = click.argument("task", type=TaskId())
+filters = stacked(
+    narrowing("--find", "q", "An id, code, business id, carrier, point or the ACS's number."),
+    narrowing("--status", "status", "States, such as 040,090."),
+    narrowing("--owner", "owner_service"),
+    narrowing("--biz-type", "biz_type"),
+    narrowing("--biz-id", "biz_id"),
+    narrowing("--carrier", "vehicle_code"),
+    narrowing("--point", "point_code"),
+    narrowing("--callback", "callback_status", "PENDING, SUCCESS or FAILED."),
+    narrowing("--incident", "incident_cause", "The cause of an open incident."),
+    options.created,
+)
+contents = stacked(
+    field("--from", "point_code1", "The first point."),
+    field("--to", "point_code2", "The second point."),
+    field("--carrier", "vehicle_code"),
+    field("--from2", "point_code3", "For a second leg."),
+    field("--to2", "point_code4"),
+    field("--carrier2", "vehicle_code2"),
+    field("--priority", "priority", "Higher goes first.", type=int),
+    field("--name", "task_name"),
+    field("--task-type", "task_type"),
+    field("--acs", "agv_system_type", "Selects the ACS."),
+    field("--product-area", "product_area"),
+    field("--auto-issue", "is_auto_issue", "With 0 it waits for `task issue`.", type=click.Choice(["0", "1"])),
+    field("--not-before", "not_before", type=options.Moment()),
+    field("--param", "request_param", "requestParam: a JSON object."),
+    options.request_id,
+)
+
+
+@click.group()
+def command() -> None:
+    """Find, create and repair transport tasks."""
+
+
+@command.command("list")
+@filters
+@field("--deleted", "deleted", "Only deleted tasks.", is_flag=True, default=None)
+@options.limit
+@with_api
+def list_tasks(api: "Api", limit: int, **fields: Any) -> None:
+    """Search tasks, newest first."""
+    api.show_list(TASKS, fields, limit, COLUMNS)
+
+
+@command.command()
+@one_task
+@with_api
+def show(api: "Api", task: int) -> None:
+    """Show what a task waits for, its fields and its history."""
+    api.show_story(f"{TASKS}/{task}", HISTORY)
+
+
+@command.command()
+@field("--owner", "owner_service", "LMS or WMS.", required=True)
+@field("--handle-code", "handle_code", "The owner's handler for the task's event.", required=True)
+@field("--type", "acs_task_type", "The ACS's task type.", required=True)
+@field("--biz-type", "biz_type")
+@field("--biz-id", "biz_id")
+@contents
+@with_api
+def create(api: "Api", **fields: Any) -> None:
+    """Create a task."""
+    api.show_row(api.write("/rpc-api/task/transport/create", fields), COLUMNS)
+
+
+@command.command()
+@one_task
+@field("--type", "acs_task_type", "The ACS's task type.")
+@contents
+@options.reason
+@with_api
+def update(api: "Api", task: int, **fields: Any) -> None:
+    """Change a task in 010 or 040. An empty value clears a field."""
+    api.show_row(api.write(f"{TASKS}/{task}/update", fields), COLUMNS)
+
+
+def _add_action(action: str, summary: str) -> None:
+    @command.command(action, help=summary)
+    @stacked(one_task, options.reason, options.request_id, with_api)
+    def act(api: "Api", task: int, **fields: Any) -> None:
+        api.show_row(api.write(f"{TASKS}/{task}/{action}", fields), COLUMNS)
+
+
+def _add_bulk_action(action: str, summary: str) -> None:
+    @command.command(action, help=summary)
+    @click.argument("tasks", type=TaskId(), nargs=-1)
+    @stacked(filters, options.reason, options.request_id, options.dry_run, options.yes, with_api)
+    def act(api: "Api", tasks: tuple[int, ...], dry_run: bool, yes: bool, **fields: Any) -> None:
+        from streams.cli import bulk
+
+        signature = {name: fields.pop(name) for name in ("reason", "request_id")}
+        if bool(tasks) == any(fields.values()):
+            raise click.UsageError("name tasks or give filters, one or the other")
+        if len(tasks) == 1 and not dry_run:
+            return api.show_row(api.write(f"{TASKS}/{tasks[0]}/{action}", signature), COLUMNS)
+        ids = list(dict.fromkeys(tasks)) or [task["taskId"] for task in api.search(TASKS, fields)][::-1]
+        return bulk.act(api, action, ids, signature, dry_run=dry_run, ask=not (tasks or yes))
+
+
+for _name, _summary in ONE_AT_A_TIME.items():
+    _add_action(_name, _summary)
+for _name, _summary in IN_BULK.items():
+    _add_bulk_action(_name, _summary)
+
+
+@command.command()
+@stacked(filters, options.csv_file, with_api)
+def export(api: "Api", output: BinaryIO, **fields: Any) -> None:
+    """Write the tasks that match as CSV."""
+    api.download(f"{TASKS}/export.csv", fields, output)
+
+
+@command.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--batch", default="", metavar="NAME", help="Import rows anew that were imported under another name.")
+@click.option("--encoding", default="utf-8", show_default=True, help="Such as gb18030, utf-16 or cp1252.")
+@click.option("--timezone", metavar="ZONE", help="The zone of times that have no offset, such as Asia/Shanghai.")
+@stacked(options.dry_run, with_api)
+def import_tasks(api: "Api", file: Path, batch: str, encoding: str, timezone: str | None, dry_run: bool) -> None:
+    """Create tasks from CSV or JSON Lines with the create call's field names. Safe to run again."""
+    from streams.cli.importing import run
+
+    run.import_file(api, file, batch=batch, encoding=encoding, timezone=timezone, dry_run=dry_run)
