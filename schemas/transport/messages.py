@@ -1,11 +1,39 @@
 """The public records of transport tasks."""
 
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from schemas.fields import Code, Id, JsonObject, RequiredCode, Text, Time, Word
 from schemas.record import Record
+
+_YES = {"", "1", "1.0", "true", "yes", "y", "是"}
+_NO = {"0", "0.0", "false", "no", "n", "否"}
+
+
+def _one_or_zero(value: object) -> str:
+    word = str(value).strip().lower()
+    if word in _YES:
+        return "1"
+    if word in _NO:
+        return "0"
+    raise ValueError("must be 1 or 0, or true or false")
+
+
+def _is_blank(value: object) -> bool:
+    return isinstance(value, str) and not value.strip()
+
+
+def _in_capitals(value: object) -> str:
+    return str(value).strip().upper()
+
+
+def _action_word(value: object) -> str:
+    return str(value).strip().lower().replace("_", "-")
+
+
+Action = Literal["issue", "cancel", "force-cancel", "finish", "retry", "update", "delete"]
 
 
 class CreateTask(Record):
@@ -17,7 +45,7 @@ class CreateTask(Record):
     """Names the owner's handler for the task's event."""
     acs_task_type: RequiredCode
     request_id: Code = ""
-    """Makes a resend safe."""
+    """Makes a resend safe. It counts per owner, and per business key if there is one."""
     biz_type: Code = ""
     biz_id: Code = ""
     """With ownerService and bizType, the business key: one unfinished task at a time has it."""
@@ -34,10 +62,19 @@ class CreateTask(Record):
     priority: Annotated[int, Field(ge=-(2**31), lt=2**31)] = 0
     """Higher goes first."""
     product_area: Code = ""
-    is_auto_issue: Code = "1"
+    is_auto_issue: Annotated[
+        Literal["1", "0"], BeforeValidator(_one_or_zero, json_schema_input_type=str | int | bool)
+    ] = "1"
     """With "0" the task waits for a manual issue."""
     not_before: Time = 0
+    """The task is not issued automatically before this."""
     request_param: JsonObject = ""
+    """Goes to the ACS as interactionJson, and back to the owner in the event."""
+
+    @classmethod
+    def parse(cls, fields: Mapping[str, Any]) -> Self:
+        """A blank, as forms and spreadsheets send it, is a field not given."""
+        return super().parse({name: value for name, value in fields.items() if not _is_blank(value)})
 
     def key(self) -> str:
         if self.biz_id:
@@ -57,12 +94,13 @@ class AboutTask(Record):
 class TaskCommand(AboutTask):
     """An operator's action on a task."""
 
-    action: Literal["issue", "cancel", "force-cancel", "finish", "retry", "update", "delete"]
+    action: Annotated[Action, BeforeValidator(_action_word)]
     request_id: Code = ""
+    """With it, a resend takes effect once."""
     operator: Code = ""
     reason: Text = ""
     changes: JsonObject = ""
-    """For update: fields of CreateTask with their new values."""
+    """For update: fields of CreateTask with their new values. Null or an empty string clears one."""
 
 
 class AcsFeedback(AboutTask):
@@ -102,8 +140,7 @@ class CallbackResult(AboutTask):
 
     event_id: RequiredCode
     event_type: Word = ""
-    result: Annotated[Word, Field(min_length=1)]
-    """SUCCESS or FAILED."""
+    result: Annotated[Literal["SUCCESS", "FAILED"], BeforeValidator(_in_capitals)]
     message: Text = ""
     request_id: Code = ""
 

@@ -8,6 +8,16 @@ from schemas.stored import Row
 
 Call = Literal["ISSUE", "QUERY", "CANCEL"]
 Verdict = Literal["applied", "ignored", "refused"]
+Cause = Literal[
+    "task-failed",
+    "task-stuck",
+    "callback-failed",
+    "unknown-status",
+    "outcome-conflict",
+    "running-after-cancel",
+    "withdrawal-slow",
+]
+"""Of an incident about a task. That of an incident about an ACS is "acs-outage"."""
 
 
 class Task(Row, tag=1):
@@ -70,7 +80,7 @@ class Task(Row, tag=1):
     parked: bool = False
     """The call waits for an outage to end."""
     unanswered: int = 0
-    """Calls in a row that the ACS did not answer."""
+    """Calls in a row that got no usable answer."""
     tries: int = 0
     """Issues that never arrived, or cancels that did not end the task."""
     excused: bool = False
@@ -81,6 +91,8 @@ class Task(Row, tag=1):
     operator: str = ""
     """Who cancelled or finished it."""
     reason: str = ""
+    overdue_at: int = 0
+    """A person ended it; if the ACS still has it by then, that is an incident."""
 
     # The conversation with the owner.
     callback_status: Literal["", "PENDING", "SUCCESS", "FAILED"] = ""
@@ -88,7 +100,7 @@ class Task(Row, tag=1):
     callback_error_msg: str = ""
     callback_due: int = 0
 
-    incidents: tuple[str, ...] = ()
+    incidents: tuple[Cause, ...] = ()
     """The causes of its open incidents."""
     deleted: bool = False
     first_content: bytes = b""
@@ -120,7 +132,7 @@ class AcsTrouble(Row, tag=4):
     message: str = ""
     probes: int = 0
     task_id: int = 0
-    """The task of the latest probe, or of the call that began the outage."""
+    """The task of the latest probe, or else of the latest call."""
 
 
 TransportRow = Task | IdMark | Receipt | AcsTrouble
@@ -144,6 +156,8 @@ class TaskHistory(msgspec.Struct, array_like=True, gc=False, tag=1):
     """The operator's reason, the cause of a refusal, or what came of the input."""
     payload: str = ""
     """JSON, or empty."""
+    spent_ms: int = 0
+    """If the state changed, how long the task was in the old one."""
 
 
 class LateDelete(msgspec.Struct, array_like=True, gc=False, tag=2):

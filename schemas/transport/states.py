@@ -58,7 +58,7 @@ def _from(*states: str) -> frozenset[str]:
 
 TRANSITIONS = (
     Transition("complete", _from(INCOMPLETE), READY),
-    Transition("incomplete", _from(READY), INCOMPLETE),
+    Transition("incomplete", _from(READY, FAILED), INCOMPLETE),
     Transition("issue", _from(READY), ISSUING),
     Transition("not taken", _from(ISSUING), READY),
     Transition("issue failed", _from(ISSUING), FAILED),

@@ -1,0 +1,92 @@
+"""New tasks, and creations that have been seen before."""
+
+from schemas.transport.messages import CreateTask, TaskReply
+from schemas.transport.rows import Receipt, Task
+from schemas.transport.states import INCOMPLETE, OPEN
+from streams.domain import Outcome
+from streams.transport import issuing
+from streams.transport.identity import business_key, content_digest, request_key, route_digest
+from streams.transport.yard import Yard
+
+_RECEIPT = "create:"
+
+
+def on_creation(yard: Yard, creation: CreateTask) -> Outcome:
+    if creation.owner_service not in yard.policy.owners:
+        return _refuse_owner(yard, creation)
+    business = business_key(creation)
+    request = request_key(creation, business)
+    if request and (outcome := _as_resend(yard, creation, request)):
+        return outcome
+    if business in yard.by_business and (outcome := _as_same_business(yard, creation, business, request)):
+        return outcome
+
+    now = yard.now
+    task_id = yard.ids.take(now)
+    task = Task(0, task_id, INCOMPLETE, 0, now, now, now, *creation.__dict__.values())
+    yard.open_new()
+    issuing.line_up(yard, task)
+    yard.note(task, "create", task.owner_service)
+    issuing.save_and_issue(yard, key := str(task_id), task)
+    if business:
+        yard.by_business[business] = key
+    if request:
+        yard.by_request[request] = key
+    return yard.reply(task, "create", creation.request_id)
+
+
+def remember(yard: Yard, key: str, task: Task) -> None:
+    """Indexes a stored task."""
+    business = business_key(task)
+    if business and task.status in OPEN:
+        yard.by_business[business] = key
+    if task.request_id:
+        yard.by_request[request_key(task, business)] = key
+
+
+def forget(yard: Yard, key: str, task: Task) -> None:
+    business = business_key(task)
+    if yard.by_business.get(business) == key:
+        del yard.by_business[business]
+    yard.by_request.pop(request_key(task, business), None)
+
+
+def _refuse_owner(yard: Yard, creation: CreateTask) -> Outcome:
+    msg = f"ownerService: {creation.owner_service} is not one of {', '.join(yard.policy.owners)}"
+    known = creation.model_dump(include={"request_id", "owner_service", "biz_type", "biz_id"})
+    yard.emit(TaskReply(action="create", code=400, msg=msg, **known))
+    return Outcome("", 400, msg)
+
+
+def _as_resend(yard: Yard, creation: CreateTask, request: str) -> Outcome | None:
+    """The same requestId gives the same task, in any state."""
+    receipt: Receipt | None = yard.partition.get(_RECEIPT + request)
+    key = str(receipt.task_id) if receipt else yard.by_request.get(request)
+    if not key or not (task := yard.open(key)):
+        return None
+    first = receipt.content if receipt else task.first_content or content_digest(task)
+    if content_digest(creation) == first:
+        return _answer(yard, creation, task, 0, f"repeat: requestId {creation.request_id} was served by this task")
+    return _answer(
+        yard, creation, task, 409, f"requestId {creation.request_id} was used for task {key}, with other content"
+    )
+
+
+def _as_same_business(yard: Yard, creation: CreateTask, business: str, request: str) -> Outcome | None:
+    """One task at a time holds a business key, until it has its outcome."""
+    task = yard.open(yard.by_business[business])
+    if not task or task.status not in OPEN:
+        return None
+    if route_digest(creation) not in (route_digest(task), task.first_route):
+        conflict = f"bizId {task.biz_id} has the unfinished task {task.task_id}, with other points or carriers"
+        return _answer(yard, creation, task, 409, conflict)
+    if request:  # Without this, a resend after the task has ended would make a second one.
+        receipt = Receipt(yard.now + yard.policy.retention, task.task_id, content_digest(creation))
+        yard.partition.put(_RECEIPT + request, receipt)
+    return _answer(yard, creation, task, 0, f"repeat: bizId {task.biz_id} has this unfinished task")
+
+
+def _answer(yard: Yard, creation: CreateTask, task: Task, code: int, msg: str) -> Outcome:
+    yard.note(task, "create", task.owner_service, "refused" if code else "ignored", msg)
+    yard.save(str(task.task_id), task)
+    return yard.reply(task, "create", creation.request_id, code, msg)

@@ -1,0 +1,149 @@
+"""What the ACS says of a task, whether it reports it or is asked. A task only moves forward."""
+
+from zlib import crc32
+
+import msgspec
+
+from schemas.record import BadRecord
+from schemas.settings.acs import DEFAULT_ACS
+from schemas.transport.messages import AcsFeedback
+from schemas.transport.rows import Task, Verdict
+from schemas.transport.states import CANCELLING, EVENT_TYPES, FAILED, NEXT, OPEN, READY
+from streams.domain import Outcome
+from streams.transport import calls, cancelling, issuing, owners
+from streams.transport.yard import Yard
+
+ENDS = ("FINISHED", "CANCELLED", "FAILED")
+_REMEMBERED_EVENTS = 32
+"""Per task. An older repeat is still harmless, since it cannot move the task back."""
+
+
+class _AsJson(msgspec.Struct, rename="camel", omit_defaults=True, gc=False):
+    task_id: int
+    status: str
+    task_code: str = ""
+    external_task_no: str = ""
+    event_id: str = ""
+    payload: msgspec.Raw | None = None
+
+
+_encode = msgspec.json.Encoder().encode
+
+
+def on_feedback(yard: Yard, feedback: AcsFeedback) -> Outcome:
+    task = yard.open(key := str(feedback.task_id))
+    if not task:
+        raise BadRecord("unknown-task", f"feedback for task {key}, which never existed or is past the retention time")
+    payload = msgspec.Raw(feedback.payload) if feedback.payload else None
+    json = _encode(
+        _AsJson(
+            task.task_id, feedback.status, feedback.task_code, feedback.external_task_no, feedback.event_id, payload
+        )
+    ).decode()
+    verdict, message = _take(yard, task, feedback, json)
+    yard.note(task, "feedback", "acs", verdict, message, json)
+    if verdict == "applied":
+        issuing.save_and_issue(yard, key, task)
+    else:
+        yard.save(key, task)
+    return Outcome(key, 400, message) if verdict == "refused" else Outcome(key)
+
+
+def _take(yard: Yard, task: Task, feedback: AcsFeedback, json: str) -> tuple[Verdict, str]:
+    event = crc32(feedback.event_id.encode())
+    if feedback.event_id and event in task.seen_events:
+        return "ignored", f"repeat of event {feedback.event_id}"
+    if not task.acs:
+        task.acs = yard.policy.acs_for(task.agv_system_type) or DEFAULT_ACS
+    if not task.external_task_no:
+        task.external_task_no = feedback.external_task_no
+    word = understand(yard, task, feedback.status)
+    if not word:
+        return "refused", _not_understood(feedback.status)
+    if feedback.event_id:
+        task.seen_events = (*task.seen_events[1 - _REMEMBERED_EVENTS :], event)
+    before, task.result_param = task.result_param, json
+    if adopt(yard, task, word):
+        return "applied", ""
+    task.result_param = before
+    return "ignored", f"{word} does not move a task in {task.status}"
+
+
+def understand(yard: Yard, task: Task, status: str) -> str | None:
+    word = yard.policy.acs_status(task.acs, status)
+    if not word:
+        yard.raise_incident(task, "unknown-status", _not_understood(status))
+    elif task.incidents:
+        yard.close_incident(task, "unknown-status")
+    return word
+
+
+def _not_understood(status: str) -> str:
+    return f'the ACS reports "{status}", which is not among its status words (TASKYARD_ACS_STATUS_WORDS)'
+
+
+def adopt(yard: Yard, task: Task, word: str) -> bool:
+    """Takes the ACS's word for the task's state, and says whether that was news."""
+    if task.status not in OPEN:
+        _after_outcome(yard, task, word)
+        return False
+    if word not in ENDS:
+        return _progress(yard, task, word)
+    if word == "FAILED":
+        return _failed(yard, task)
+    task.at_acs = "ended"
+    if word == "FINISHED":  # The load has moved, even if somebody was cancelling.
+        task.picked = True
+        task.operator = task.reason = ""
+    owners.conclude(yard, task, word)
+    return True
+
+
+def _progress(yard: Yard, task: Task, word: str) -> bool:
+    status, was_picked = task.status, task.picked
+    if word == "PICKED":
+        task.picked = True
+    if status == FAILED and (task.at_acs == "failed" or task.cancel == "refused"):
+        return False
+    task.at_acs = "yes"
+    if status == CANCELLING:
+        return not was_picked
+    if task.cancel == "wanted":
+        cancelling.begin(yard, task)
+        return True
+    if was_picked and status in (FAILED, READY):
+        word = "PICKED"
+    task.cancel = ""
+    task.tries = task.unanswered = 0
+    calls.plan(task, "QUERY", yard.now + yard.policy.silence)
+    task.status = NEXT[status].get(word, status)
+    return task.status != status
+
+
+def _failed(yard: Yard, task: Task) -> bool:
+    if task.at_acs == "failed":
+        return False
+    task.at_acs = "failed"
+    task.cancel = "" if task.cancel == "wanted" else task.cancel
+    if task.status == FAILED:
+        task.issue_error_msg = "the ACS failed the task"
+    else:
+        calls.fail(yard, task, "FAILED", "the ACS failed the task")
+    return True
+
+
+def _after_outcome(yard: Yard, task: Task, word: str) -> None:
+    """The first outcome stands, since the owner may have booked it."""
+    is_cancelled = EVENT_TYPES[task.status] == "TASK_CANCELLED"
+    if word not in ENDS:
+        if is_cancelled and not task.call:  # Late feedback, or a vehicle that is still moving?
+            calls.ask(yard, task, "QUERY")
+        return
+    task.at_acs = "failed" if word == "FAILED" else "ended"
+    calls.hang_up(task)
+    if word == "FINISHED" and is_cancelled:
+        conflict = f"the ACS moved the load, but {task.owner_service} was told that the task was cancelled"
+        yard.raise_incident(task, "outcome-conflict", conflict)
+    elif word == "CANCELLED" and not is_cancelled and task.cancel not in ("sent", "refused"):
+        conflict = f"the ACS cancelled the task, but {task.owner_service} was told that it was finished"
+        yard.raise_incident(task, "outcome-conflict", conflict)

@@ -1,0 +1,48 @@
+"""When two requests are the same one."""
+
+from contextlib import suppress
+from hashlib import blake2b
+from operator import attrgetter
+
+import msgspec
+
+from schemas.fields import parse_json
+from schemas.transport.messages import CreateTask
+from schemas.transport.rows import Task
+
+ROUTE_FIELDS = ("point_code1", "point_code2", "point_code3", "point_code4", "vehicle_code", "vehicle_code2")
+_CONTENT_FIELDS = (
+    *ROUTE_FIELDS,
+    *("handle_code", "acs_task_type", "biz_type", "task_name", "task_type", "agv_system_type"),
+    *("priority", "product_area", "is_auto_issue", "not_before"),
+)
+"""Stored digests depend on these and their order."""
+
+_route, _content = attrgetter(*ROUTE_FIELDS), attrgetter(*_CONTENT_FIELDS)
+_in_key_order = msgspec.json.Encoder(order="sorted", decimal_format="number").encode
+
+
+def business_key(task: Task | CreateTask) -> str:
+    """The separator is a control character, which no code may hold."""
+    return f"{task.owner_service}\x1f{task.biz_type}\x1f{task.biz_id}" if task.biz_id else ""
+
+
+def request_key(task: Task | CreateTask, business: str) -> str:
+    """A requestId counts within its business key: another key lives on another partition, out of sight."""
+    return f"{business or task.owner_service}\x1e{task.request_id}" if task.request_id else ""
+
+
+def digest(*parts: object, json: str = "") -> bytes:
+    """The JSON counts by its meaning, whatever its spacing and the order of its keys."""
+    meaning: object = json
+    with suppress(msgspec.MsgspecError):  # As with a number too long to parse: then the text counts.
+        meaning = parse_json(json or "{}")
+    return blake2b(_in_key_order([parts, meaning]), digest_size=12).digest()
+
+
+def route_digest(task: Task | CreateTask) -> bytes:
+    return digest(*_route(task))
+
+
+def content_digest(task: Task | CreateTask) -> bytes:
+    return digest(*_content(task), json=task.request_param)

@@ -1,0 +1,28 @@
+"""Incidents about a task. Each closes by itself when its cause has ended."""
+
+from collections.abc import Callable
+
+from schemas.common import Incident, incident
+from schemas.transport.rows import Cause, Task
+from schemas.transport.states import FAILED, OPEN
+from streams.transport.policy import UNANSWERED_LIMIT
+
+LASTS_WHILE: dict[Cause, Callable[[Task], bool]] = {
+    "task-failed": lambda task: task.status == FAILED,
+    "task-stuck": lambda task: task.unanswered >= UNANSWERED_LIMIT and task.call != "",
+    "callback-failed": lambda task: task.callback_status == "FAILED",
+    "unknown-status": lambda task: task.status in OPEN or task.call != "",
+    "outcome-conflict": lambda task: not task.deleted,
+    "running-after-cancel": lambda task: task.call != "",
+    "withdrawal-slow": lambda task: task.call != "",
+}
+
+
+def opened(task: Task, cause: Cause, message: str, now: int) -> Incident:
+    task.incidents += (cause,)
+    return incident(cause, "task", str(task.task_id), message, now)
+
+
+def closed(task: Task, cause: Cause, now: int) -> Incident:
+    task.incidents = tuple(other for other in task.incidents if other != cause)
+    return incident(cause, "task", str(task.task_id), "", now, closed=True)

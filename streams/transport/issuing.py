@@ -1,0 +1,118 @@
+"""From 040 to the ACS. Some ACS do not deduplicate, so a task is sent only while the ACS certainly lacks it."""
+
+from heapq import heappop
+
+from schemas.transport.rows import Task
+from schemas.transport.states import INCOMPLETE, READY
+from schemas.transport.views import acs_task_dto
+from streams.transport import calls, owners
+from streams.transport.lines import Line, is_queued, key_at, place_of
+from streams.transport.yard import TASKYARD, Yard
+
+
+def is_complete(task: Task) -> bool:
+    return bool(task.point_code1 and task.point_code2) and bool(task.point_code3) == bool(task.point_code4)
+
+
+def line_up(yard: Yard, task: Task, wait: int = 0) -> None:
+    """Decides what an unissued task waits for: its points, an operator, a time, or only its turn."""
+    if not is_complete(task):
+        calls.hang_up(task)
+        if task.status != INCOMPLETE:
+            yard.move(task, "incomplete")
+        return
+    if task.status == INCOMPLETE:
+        yard.move(task, "complete")
+    if task.released or task.is_auto_issue == "1":
+        due = max(yard.now + wait, 0 if task.released else task.not_before)
+        calls.plan(task, "ISSUE", due if due > yard.now else 0)
+    else:
+        calls.hang_up(task)
+
+
+def issue(yard: Yard, task: Task, acs: str) -> None:
+    yard.move(task, "issue")
+    task.acs = acs
+    task.at_acs = "maybe"
+    task.excused = False
+    task.external_task_no = task.sent_before_update = ""
+    task.settled_at = yard.now + yard.policy.command_expiry + yard.policy.settle_time
+    calls.send(yard, task, "ISSUE", acs_task_dto(task))
+    task.issue_attempt = task.attempt
+
+
+def save_and_issue(yard: Yard, key: str, task: Task) -> None:
+    """Saves a changed task. If it now waits for its turn it joins the queue, and a slot that it has left is filled."""
+    left = task.acs
+    if is_queued(task) and not task.parked and (acs := yard.policy.acs_for(task.agv_system_type)):
+        line = yard.lines[acs]
+        if line.queue or line.is_down or not line.has_room():
+            line.join(task)
+        else:
+            issue(yard, task, acs)
+            yard.note(task, "issue", TASKYARD)
+        yard.save(key, task)
+        fill_slots(yard, line)
+    else:
+        yard.save(key, task)
+    if left:
+        fill_slots(yard, yard.lines[left])
+
+
+def fill_slots(yard: Yard, line: Line) -> None:
+    while line.queue and not line.is_down and line.has_room():
+        issue_first(yard, line)
+
+
+def issue_first(yard: Yard, line: Line) -> Task | None:
+    """Issues the task at the head of the queue, unless it has left that place since."""
+    place = line.queue[0]
+    task = issue_from(yard, line, place)
+    heappop(line.queue)
+    return task
+
+
+def issue_from(yard: Yard, line: Line, place: int) -> Task | None:
+    task = yard.open(key := key_at(place))
+    if not task or not is_queued(task) or place_of(task) != place:
+        return None
+    if yard.policy.acs_for(task.agv_system_type) != line.acs:
+        return None
+    issue(yard, task, line.acs)
+    yard.note(task, "issue", TASKYARD)
+    yard.save(key, task)
+    return task
+
+
+def refused(yard: Yard, task: Task, why: str) -> None:
+    task.at_acs = "no"
+    task.issue_error_msg = why
+    if task.cancel == "wanted":
+        owners.conclude(yard, task, "cancel")
+    else:
+        calls.fail(yard, task, "issue failed", why)
+
+
+def not_taken(yard: Yard, task: Task) -> None:
+    """The ACS certainly lacks the task, through no fault of the task's."""
+    task.at_acs = "no"
+    if task.cancel == "wanted":
+        owners.conclude(yard, task, "cancel")
+        return
+    yard.move(task, "not taken")
+    is_down = yard.lines[task.acs].is_down
+    line_up(yard, task, 0 if is_down else yard.policy.backoff(task.unanswered + task.tries))
+    task.parked = is_down and is_queued(task)
+
+
+def never_arrived(yard: Yard, task: Task) -> None:
+    """The ACS does not know the task, and the issue can no longer reach it."""
+    if task.status == READY:  # An operator's retry, which had to ask first.
+        task.at_acs = "no"
+        line_up(yard, task)
+        return
+    task.tries += not task.excused
+    if task.tries < yard.policy.issue_rounds:
+        not_taken(yard, task)
+    else:
+        refused(yard, task, f"{task.tries} issues never reached the ACS; the last: {task.issue_error_msg}")

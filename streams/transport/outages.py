@@ -1,0 +1,139 @@
+"""An ACS that does not answer. Its tasks wait without spending retries, while one at a time probes it."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from schemas.common import incident
+from schemas.fields import iso
+from schemas.transport.messages import AcsCommand, AcsResult
+from schemas.transport.rows import AcsTrouble, Task
+from streams.transport import calls, issuing
+from streams.transport.lines import Line
+from streams.transport.policy import UNANSWERED_LIMIT
+from streams.transport.yard import Yard
+
+TROUBLE = "acs:"
+UNANSWERED = ("NOT_TAKEN", "NO_ANSWER", "UNAVAILABLE")
+NO_ATTEMPT = 0
+"""Marks a query that only probes the ACS, and whose answer means nothing for the task."""
+_PROBES_PER_REMINDER = 6
+
+
+def observe(yard: Yard, task: Task, outcome: str, said: str) -> None:
+    """A task that is known to be stuck says nothing against its ACS."""
+    line = yard.lines[task.acs]
+    if outcome not in UNANSWERED or line.is_down or "task-stuck" not in task.incidents:
+        _observe(yard, line, task.task_id, outcome, said)
+
+
+def on_bare_probe(yard: Yard, result: AcsResult, said: str) -> None:
+    for line in list(yard.lines.values()):
+        if line.trouble and line.trouble.task_id == result.task_id:
+            _observe(yard, line, result.task_id, result.outcome, said)
+            issuing.fill_slots(yard, line)
+
+
+def _observe(yard: Yard, line: Line, task_id: int, outcome: str, said: str) -> None:
+    if outcome in UNANSWERED:
+        _unanswered(yard, line, task_id, said)
+    elif outcome != "NOT_SENT":
+        line.answered_at = yard.now
+        if line.trouble:
+            end(yard, line)
+
+
+def _unanswered(yard: Yard, line: Line, task_id: int, said: str) -> None:
+    was_down = line.is_down
+    trouble = replace(line.trouble) if line.trouble else AcsTrouble(acs=line.acs, since=yard.now)
+    if was_down and task_id != trouble.task_id:
+        return
+    trouble.unanswered += 1
+    trouble.message, trouble.task_id = said, task_id
+    if trouble.unanswered >= UNANSWERED_LIMIT:
+        trouble.deadline = yard.now + yard.policy.probe_wait(trouble.probes, task_id + yard.now)
+    _store(yard, line, trouble)
+    if line.is_down and not was_down:
+        _announce(yard, trouble)
+
+
+def end(yard: Yard, line: Line) -> None:
+    yard.partition.delete(TROUBLE + line.acs)
+    if line.is_down:
+        yard.emit(incident("acs-outage", "acs", line.acs, "", yard.now, closed=True))
+    line.set_trouble(None)
+    yard.resume(line)
+
+
+def on_probe_due(yard: Yard, trouble: AcsTrouble) -> None:
+    line = yard.lines[trouble.acs]
+    trouble.probes += 1
+    trouble.deadline = yard.now + yard.policy.result_deadline + yard.policy.probe_wait(trouble.probes, yard.now)
+    if task := _probe_with_a_task(yard, line, queue_first=trouble.probes % 2 == 0):
+        trouble.task_id = task.task_id
+    else:
+        expiry = yard.now + yard.policy.command_expiry
+        yard.emit(
+            AcsCommand(task_id=trouble.task_id, call="QUERY", attempt=NO_ATTEMPT, acs=line.acs, expires_at=expiry)
+        )
+    _store(yard, line, trouble)
+    if trouble.probes % _PROBES_PER_REMINDER == 0:  # Partitions share the incident, and another may have closed it.
+        _announce(yard, trouble)
+
+
+def _probe_with_a_task(yard: Yard, line: Line, *, queue_first: bool) -> Task | None:
+    """Tasks take turns, so that one which the ACS never answers cannot keep the outage going."""
+    if queue_first:
+        return _probe_with_queued(yard, line) or _probe_with_parked(yard, line)
+    return _probe_with_parked(yard, line) or _probe_with_queued(yard, line)
+
+
+def _probe_with_queued(yard: Yard, line: Line) -> Task | None:
+    while line.queue and line.has_room():
+        if task := issuing.issue_first(yard, line):
+            return task
+    return None
+
+
+def _probe_with_parked(yard: Yard, line: Line) -> Task | None:
+    for _ in range(len(line.parked)):
+        key, place = next(iter(line.parked.items()))
+        if place is not None and not line.has_room():
+            line.parked.move_to_end(key)
+            continue
+        task = _ask_parked(yard, key) if place is None else issuing.issue_from(yard, line, place)
+        del line.parked[key]
+        if task:
+            return task
+    return None
+
+
+def _ask_parked(yard: Yard, key: str) -> Task | None:
+    task = yard.open(key)
+    if not task or not task.parked or task.call not in ("QUERY", "CANCEL"):
+        return None
+    calls.send(yard, task, task.call)
+    yard.save(key, task)
+    return task
+
+
+def _store(yard: Yard, line: Line, trouble: AcsTrouble) -> None:
+    yard.partition.put(TROUBLE + line.acs, trouble)
+    line.set_trouble(trouble)
+
+
+def _announce(yard: Yard, trouble: AcsTrouble) -> None:
+    yard.emit(incident("acs-outage", "acs", trouble.acs, trouble.message, yard.now))
+
+
+def health(line: Line) -> dict[str, Any]:
+    trouble = line.trouble if line.is_down else None
+    return {
+        "name": line.acs,
+        "state": "down" if trouble else "up",
+        "since": iso(trouble.since) if trouble else None,
+        "message": trouble.message if trouble else None,
+        "nextProbe": iso(trouble.deadline) if trouble else None,
+        "issuing": len(line.issuing),
+        "limit": line.limit,
+    }

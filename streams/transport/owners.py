@@ -1,0 +1,107 @@
+"""Telling the owner a task's one outcome, until it has booked it."""
+
+import msgspec
+
+from schemas.transport.messages import CallbackResult, TaskEvent
+from schemas.transport.rows import Task, Verdict
+from schemas.transport.states import EVENT_TYPES, FINAL, OPEN
+from schemas.transport.views import embedded, event_id, task_code
+from streams.domain import Outcome
+from streams.transport import calls
+from streams.transport.yard import TASKYARD, Yard
+
+_NO_PAYLOAD = msgspec.Raw(b"null")
+
+
+class _Feedback(msgspec.Struct):
+    payload: msgspec.Raw = _NO_PAYLOAD
+
+
+_read_feedback = msgspec.json.Decoder(_Feedback).decode
+_encode = msgspec.json.Encoder().encode
+
+
+def conclude(yard: Yard, task: Task, cause: str) -> None:
+    """To 067 or 069. The business key is free again, so that the owner's handler can order the next leg."""
+    calls.hang_up(task)
+    yard.move(task, cause)
+    publish(yard, task)
+
+
+def publish(yard: Yard, task: Task) -> None:
+    task.callback_status = "PENDING"
+    task.callback_due = yard.now + yard.policy.callback_timeout
+    payload = {
+        "requestParam": embedded(task.request_param),
+        "feedback": _read_feedback(task.result_param).payload if task.result_param else None,
+        "externalTaskNo": task.external_task_no or None,
+        "pickedUp": task.picked,
+    }
+    if task.operator:
+        payload |= {"operator": task.operator, "reason": task.reason}
+    yard.emit(
+        TaskEvent(
+            event_id=event_id(task),
+            event_type=EVENT_TYPES[task.status],
+            task_id=task.task_id,
+            task_code=task_code(task.task_id),
+            owner_service=task.owner_service,
+            biz_type=task.biz_type,
+            biz_id=task.biz_id,
+            handle_code=task.handle_code,
+            payload=_encode(payload).decode(),
+        )
+    )
+
+
+def on_callback(yard: Yard, callback: CallbackResult) -> Outcome:
+    task = yard.open(key := str(callback.task_id))
+    if not task:
+        return yard.reply_unknown(callback.task_id, "callback", callback.request_id)
+    verdict: Verdict = "applied"
+    if msg := _objection(task, callback):
+        verdict = "refused"
+    elif task.status in FINAL:
+        verdict, msg = "ignored", "repeat: the task is closed already"
+    elif callback.result == "SUCCESS":
+        yard.move(task, "owner done")
+        task.callback_status = "SUCCESS"
+        task.callback_due = 0
+    elif task.callback_status == "PENDING":
+        _count_failure(yard, task, callback.message)
+    else:
+        verdict, msg = "ignored", "repeat: this failure is counted already"
+    said = f"{callback.result}: {callback.message}" if callback.message else callback.result
+    yard.note(task, "callback", task.owner_service, verdict, f"{said} ({msg})" if msg else said)
+    yard.save(key, task)
+    return yard.reply(task, "callback", callback.request_id, 409 if verdict == "refused" else 0, msg)
+
+
+def on_due(yard: Yard, task: Task) -> None:
+    if task.callback_status == "PENDING":
+        _count_failure(yard, task, f"{task.owner_service} did not answer in time")
+        yard.note(task, "timer", TASKYARD, message=task.callback_error_msg)
+    else:
+        publish(yard, task)
+        yard.note(task, "timer", TASKYARD, message="the event is sent again")
+
+
+def _objection(task: Task, callback: CallbackResult) -> str:
+    if task.status in OPEN:
+        return f"the task is in {task.status} and has no event yet"
+    if callback.event_id != event_id(task):
+        return f"the task's event is {event_id(task)}, not {callback.event_id}"
+    if callback.event_type and callback.event_type != EVENT_TYPES[task.status]:
+        return f"the task's event is {EVENT_TYPES[task.status]}, not {callback.event_type}"
+    return ""
+
+
+def _count_failure(yard: Yard, task: Task, message: str) -> None:
+    task.callback_status = "FAILED"
+    task.callback_error_msg = message
+    task.callback_retry_count = count = task.callback_retry_count + 1
+    if count < yard.policy.callback_attempts:
+        task.callback_due = yard.now + yard.policy.backoff(count)
+    else:
+        task.callback_due = 0
+        yard.raise_incident(task, "callback-failed", f"{task.owner_service} failed {count} times to book it: {message}")

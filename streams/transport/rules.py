@@ -1,0 +1,109 @@
+"""Hands each input, timer and stored row of a partition to the rule that it is for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from schemas.settings import Settings
+from schemas.transport.actions import legal_actions
+from schemas.transport.messages import AcsFeedback, AcsResult, CallbackResult, CreateTask, TaskCommand
+from schemas.transport.rows import Task
+from schemas.transport.states import FINAL, ISSUING
+from schemas.transport.views import task_view
+from schemas.transport.waiting import AcsState, waiting_for
+from streams.domain import Outcome, Partition
+from streams.transport import cancelling, creating, feedback, issuing, operators, outages, owners, results
+from streams.transport.ids import MARK_KEY
+from streams.transport.lines import is_queued
+from streams.transport.policy import Policy
+from streams.transport.yard import Yard
+
+HEALTH_KEY = "acs"
+
+_RULE_FOR: dict[type, Callable[[Yard, Any], Outcome]] = {
+    CreateTask: creating.on_creation,
+    AcsResult: results.on_result,
+    AcsFeedback: feedback.on_feedback,
+    CallbackResult: owners.on_callback,
+    TaskCommand: operators.on_command,
+}
+
+
+class TransportRules:
+    def __init__(self, partition: Partition, settings: Settings) -> None:
+        self._yard = Yard(partition, Policy(settings))
+        self._started = False
+
+    def apply(self, record: Any, now: int) -> Outcome:
+        self._yard.now = now
+        return _RULE_FOR[type(record)](self._yard, record)
+
+    def fire(self, key: str, now: int) -> None:
+        yard = self._yard
+        yard.now = now
+        if key.isdecimal():
+            if task := yard.open(key):
+                self._task_due(key, task)
+        elif key.startswith(outages.TROUBLE):
+            outages.on_probe_due(yard, yard.partition.get(key))
+        else:
+            yard.partition.delete(key)  # A receipt has expired.
+
+    def _task_due(self, key: str, task: Task) -> None:
+        yard, now = self._yard, self._yard.now
+        if task.status in FINAL and not task.call and task.status_time + yard.policy.retention <= now:
+            for cause in task.incidents:
+                yard.close_incident(task, cause)
+            yard.partition.delete(key)
+            creating.forget(yard, key, task)
+            return
+        if 0 < task.callback_due <= now:
+            owners.on_due(yard, task)
+        if 0 < task.overdue_at <= now:
+            cancelling.on_overdue(yard, task)
+        if task.parked or 0 < task.call_due <= now:
+            results.on_due(yard, task)
+        issuing.save_and_issue(yard, key, task)
+
+    def load(self, key: str, row: Any, now: int) -> None:
+        yard = self._yard
+        if self._started:  # A failed input is being undone.
+            for line in yard.lines.values():
+                line.issuing.discard(key)
+        if type(row) is Task:
+            creating.remember(yard, key, row)
+            if row.status == ISSUING:
+                yard.lines[row.acs].issuing.add(key)
+            queues_for = yard.policy.acs_for(row.agv_system_type) if is_queued(row) else None
+            if row.parked and queues_for in (None, row.acs):
+                yard.lines[row.acs].park(key, row)
+            elif queues_for:
+                yard.lines[queues_for].join(row)
+        elif key == MARK_KEY:
+            yard.ids.load(row)
+        elif key.startswith(outages.TROUBLE):
+            yard.lines[key.removeprefix(outages.TROUBLE)].set_trouble(row)
+        if self._started:
+            for line in yard.lines.values():
+                yard.resume(line)
+
+    def start(self, now: int) -> None:
+        yard = self._yard
+        yard.now = now
+        self._started = True
+        for line in list(yard.lines.values()):
+            if line.trouble and line.acs not in yard.policy.acs_names:
+                outages.end(yard, line)
+            yard.resume(line)
+            issuing.fill_slots(yard, line)
+
+    def inspect(self, key: str, now: int) -> Any:
+        yard = self._yard
+        if key == HEALTH_KEY:
+            return [outages.health(yard.lines[name]) for name in yard.policy.acs_names]
+        task = yard.partition.get(key)
+        if type(task) is not Task:
+            return None
+        acs = task.acs if task.at_acs != "no" else yard.policy.acs_for(task.agv_system_type)
+        state: AcsState = "none" if not acs else "down" if yard.lines[acs].is_down else "up"
+        actions = legal_actions(task, has_acs=bool(acs))
+        return task_view(task) | {"actions": actions, "waitingFor": waiting_for(task, state)}

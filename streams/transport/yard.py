@@ -1,0 +1,116 @@
+"""What every rule works with: the partition's tasks, the time, and the ways to change a task."""
+
+from schemas.fields import MAX_TEXT_LENGTH
+from schemas.transport.messages import TaskReply
+from schemas.transport.rows import Cause, Task, TaskHistory, Verdict
+from schemas.transport.states import FINAL, ISSUING, NEXT
+from schemas.transport.views import task_code
+from streams.domain import Outcome, Partition
+from streams.transport import incidents
+from streams.transport.ids import Ids
+from streams.transport.lines import Line, Lines
+from streams.transport.policy import Policy
+
+TASKYARD = "taskyard"
+"""The actor of what the rules do on their own."""
+
+
+class Yard:
+    """A rule opens a task, changes it, notes each step in its history, and saves it. One task is open at a time."""
+
+    def __init__(self, partition: Partition, policy: Policy) -> None:
+        self.partition = partition
+        self.emit = partition.emit
+        self.policy = policy
+        self.now = 0
+        self.ids = Ids(partition)
+        self.lines = Lines(policy.issue_limit)
+        self.by_business: dict[str, str] = {}
+        self.by_request: dict[str, str] = {}
+        self._noted_status = ""
+
+    def open(self, key: str) -> Task | None:
+        task: Task | None = self.partition.get(key)
+        self._noted_status = task.status if task else ""
+        return task
+
+    def open_new(self) -> None:
+        self._noted_status = ""
+
+    def move(self, task: Task, cause: str) -> None:
+        task.status = NEXT[task.status][cause]
+
+    def note(
+        self, task: Task, step: str, actor: str, verdict: Verdict = "applied", message: str = "", payload: str = ""
+    ) -> None:
+        """Adds what has happened since the last note to the task's history."""
+        now, old, new, spent = self.now, self._noted_status, task.status, 0
+        if new != old:
+            spent = now - task.status_time
+            task.status_time = now
+            self._noted_status = new
+        task.update_time = now
+        task.sequence = sequence = task.sequence + 1
+        self.partition.note(
+            TaskHistory(task.task_id, sequence, now, step, old, new, actor, verdict, message, payload, spent)
+        )
+
+    def save(self, key: str, task: Task) -> None:
+        if task.incidents:
+            for cause in task.incidents:
+                if not incidents.LASTS_WHILE[cause](task):
+                    self.close_incident(task, cause)
+        if not task.callback_status:
+            task.deadline = task.call_due
+        elif task.call:
+            task.deadline = min(filter(None, (task.call_due, task.callback_due, task.overdue_at)), default=0)
+        else:
+            task.deadline = task.status_time + self.policy.retention if task.status in FINAL else task.callback_due
+        self.partition.put(key, task)
+        if task.status == ISSUING:
+            self.lines[task.acs].issuing.add(key)
+        elif task.acs:
+            self.lines[task.acs].issuing.discard(key)
+        if task.parked:
+            line = self.lines[task.acs]
+            line.park(key, task)
+            self.resume(line)
+
+    def resume(self, line: Line) -> None:
+        """Unless the ACS is out, lets its parked tasks go on."""
+        if not line.is_down:
+            for key in line.unpark():
+                self.partition.wake(key, self.now)
+
+    def raise_incident(self, task: Task, cause: Cause, message: str) -> None:
+        if cause not in task.incidents:
+            self.emit(incidents.opened(task, cause, message[:MAX_TEXT_LENGTH], self.now))
+
+    def close_incident(self, task: Task, cause: Cause) -> None:
+        if cause in task.incidents:
+            self.emit(incidents.closed(task, cause, self.now))
+
+    def reply(self, task: Task, action: str, request_id: str, code: int = 0, msg: str = "") -> Outcome:
+        self.emit(
+            TaskReply(
+                request_id=request_id,
+                action=action,
+                code=code,
+                msg=msg,
+                task_id=task.task_id,
+                task_code=task_code(task.task_id),
+                task_status=task.status,
+                owner_service=task.owner_service,
+                biz_type=task.biz_type,
+                biz_id=task.biz_id,
+            )
+        )
+        return Outcome(str(task.task_id), code, msg)
+
+    def reply_without_task(self, task_id: int, action: str, request_id: str, code: int, msg: str) -> Outcome:
+        self.emit(TaskReply(request_id=request_id, action=action, code=code, msg=msg, task_id=task_id))
+        return Outcome(str(task_id), code, msg)
+
+    def reply_unknown(self, task_id: int, action: str, request_id: str) -> Outcome:
+        msg = f"there is no live task {task_id}: it never existed, or it ended more than the retention time ago"
+        return self.reply_without_task(task_id, action, request_id, 404, msg)
