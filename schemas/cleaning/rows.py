@@ -1,6 +1,7 @@
 """The stored rows and history entries of cleaning. Layouts only grow: see `schemas.stored`."""
 
 from typing import Literal
+from urllib.parse import unquote
 
 import msgspec
 
@@ -8,7 +9,7 @@ from schemas.cleaning.messages import EventType, OperatorType, Path, Priority, S
 from schemas.stored import Row
 
 CleanerStatus = Literal["IDLE", "BUSY", "OFFLINE"]
-EntryKind = Literal[EventType, "DECISION", "MERGED", "REFUSED"]
+EntryKind = Literal[EventType, "DECISION", "MERGED", "PINNED", "REFUSED"]
 
 WAITING = frozenset({"PENDING", "QUEUED"})
 ACTIVE = frozenset({"DISPATCHED", "CONFIRMED", "ARRIVED"})
@@ -35,7 +36,14 @@ def request_key(site_id: str, action: str, order_id: str, cleaner_id: str, reque
 
 def board_key(site_id: str) -> str:
     """Has no row: inspecting it gives the site's board."""
-    return _path("board", site_id)
+    return _path("board", site_id, "")
+
+
+def split_key(key: str) -> tuple[str, str, str]:
+    """The kind of a key, its site, and the order's or the cleaner's id."""
+    kind, _, rest = key.partition("/")
+    site_id, _, name = rest.partition("/")
+    return kind, unquote(site_id), name
 
 
 def incident_subject(site_id: str, order_id: str) -> str:
@@ -52,6 +60,8 @@ class Candidate(msgspec.Struct, array_like=True, frozen=True, gc=False):
     load: int
     battery_level: int
     current_priority: str = ""
+    """Of their current order; empty if they have none."""
+    current_status: str = ""
 
 
 class Decision(msgspec.Struct, array_like=True, frozen=True, gc=False):

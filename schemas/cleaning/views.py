@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec import Raw
+
 from schemas.cleaning.rows import ACTIVE, Candidate, CleanerRow, Decision, OrderEntry, OrderRow
-from schemas.fields import iso, parse_json
+from schemas.fields import iso
 
 MAX_QUEUE_SHOWN = 100
 
@@ -19,6 +21,7 @@ def _candidate_view(candidate: Candidate) -> View:
         "load": candidate.load,
         "batteryLevel": candidate.battery_level,
         "currentPriority": candidate.current_priority or None,
+        "currentStatus": candidate.current_status or None,
     }
 
 
@@ -69,7 +72,7 @@ def order_summary(order: OrderRow) -> View:
 
 
 def order_view(order: OrderRow) -> View:
-    return order_summary(order) | {"payload": parse_json(order.payload or "null")}
+    return order_summary(order) | {"payload": Raw(order.payload or "null")}
 
 
 def cleaner_summary(cleaner: CleanerRow) -> View:
@@ -111,7 +114,7 @@ def entry_view(entry: OrderEntry) -> View:
         "assigneeId": entry.assignee_id or None,
         "cause": entry.cause,
         "reason": entry.reason,
-        "payload": parse_json(entry.payload or "null"),
+        "payload": Raw(entry.payload or "null"),
         "requestId": entry.request_id or None,
         "decision": entry.decision and decision_view(entry.decision),
     }

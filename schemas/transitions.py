@@ -1,0 +1,20 @@
+"""State machines as data, and their diagrams."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Transition(NamedTuple):
+    cause: str
+    sources: frozenset[str]
+    target: str
+
+
+def mermaid(transitions: Iterable[Transition]) -> str:
+    """A state diagram with one arrow for each pair of states, which names all the causes of that move."""
+    causes: dict[tuple[str, str], list[str]] = {}
+    for transition in transitions:
+        for source in sorted(transition.sources):
+            causes.setdefault((source, transition.target), []).append(transition.cause)
+    arrows = (f"    {source} --> {target}: {', '.join(names)}" for (source, target), names in causes.items())
+    return "\n".join(["stateDiagram-v2", *arrows])

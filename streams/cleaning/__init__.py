@@ -1,0 +1,1 @@
+"""The rules of cleaning orders. They do no I/O and read no clock."""

@@ -1,0 +1,187 @@
+"""Cleaning as the runtime sees it: inputs, timers and stored rows, each led to its site."""
+
+from http import HTTPStatus
+from typing import Any
+
+from schemas import topics
+from schemas.cleaning.messages import CreateOrder, Heartbeat, OrderAction, OrderReply, PullOrder
+from schemas.cleaning.rows import CleanerRow, CleaningRow, OrderRow, RequestRow, request_key, split_key
+from schemas.fields import MAX_CODE_LENGTH
+from schemas.record import InvalidFields
+from schemas.settings import Settings
+from streams.cleaning import orders, presence, showing
+from streams.cleaning.policy import Policy
+from streams.cleaning.site import Site
+from streams.cleaning.step import Step, watch
+from streams.domain import Domain, Outcome, Partition
+
+Request = CreateOrder | OrderAction | PullOrder
+
+
+class CleaningRules:
+    def __init__(self, partition: Partition, settings: Settings) -> None:
+        self._partition = partition
+        self._policy = Policy(settings)
+        self._sites: dict[str, Site] = {}
+        self._serial = 0
+
+    def load(self, key: str, row: CleaningRow | None, now: int) -> None:
+        kind, site_id, name = split_key(key)
+        site = self._site(site_id)
+        if isinstance(row, CleanerRow):
+            watch(self._partition, self._policy, site.restore(row, now))
+        elif kind == "cleaner":
+            site.forget(name)
+        elif kind == "order":
+            site.remove(name)
+        if isinstance(row, OrderRow):
+            site.add(row)
+            self._serial = max(self._serial, row.serial)
+        self._keep(site)
+
+    def start(self, now: int) -> None:
+        """Silence counts from now. The idle look for work at once, in case the settings have changed."""
+        for site in self._sites.values():
+            for cleaner in site.cleaners.values():
+                cleaner.seen_at = now
+                watch(self._partition, self._policy, cleaner)
+                if cleaner.status == "IDLE":
+                    self._partition.wake(cleaner.row.key, now)
+
+    def apply(self, record: Heartbeat | Request, now: int) -> Outcome:
+        site = self._site(record.site_id)
+        if isinstance(record, Heartbeat):
+            return self._hear(site, record, now)
+        try:
+            with self._step(site, now) as step:
+                return self._answer(step, record)
+        finally:
+            self._keep(site)
+
+    def fire(self, key: str, now: int) -> None:
+        kind, site_id, name = split_key(key)
+        site = self._site(site_id)
+        with self._step(site, now) as step:
+            if kind == "cleaner":
+                presence.on_timer(step, site.cleaners[name])
+            elif kind == "order" and (order := step.find(name)):
+                orders.on_timer(step, order)
+            else:
+                self._partition.delete(key)
+        self._keep(site)
+
+    def inspect(self, key: str, now: int) -> Any:
+        kind, site_id, name = split_key(key)
+        site = self._site(site_id)
+        if kind == "order" and (order := self._step(site, now).find(name)):
+            return showing.live_order(site, order)
+        if kind == "cleaner" and name in site.cleaners:
+            return showing.live_cleaner(site.cleaners[name])
+        return showing.board(site) if kind == "board" and site_id in self._sites else None
+
+    def _site(self, site_id: str) -> Site:
+        return self._sites.get(site_id) or Site(site_id, self._policy.pulls(site_id))
+
+    def _keep(self, site: Site) -> None:
+        """A site is held for as long as it has a cleaner or an open order."""
+        if site.cleaners or site.orders:
+            self._sites[site.id] = site
+        else:
+            self._sites.pop(site.id, None)
+
+    def _step(self, site: Site, now: int) -> Step:
+        return Step(self._partition, self._policy, site, now)
+
+    def _hear(self, site: Site, beat: Heartbeat, now: int) -> Outcome:
+        cleaner = site.enrol(beat.cleaner_id, now)
+        newest = presence.hear(site, cleaner, beat, self._policy, now)
+        if cleaner.row.offline_since or (newest and presence.is_news(cleaner, beat)):
+            self._keep(site)
+            with self._step(site, now) as step:
+                presence.update(step, cleaner, beat if newest else None)
+        return cleaner.outcome
+
+    def _answer(self, step: Step, request: Request) -> Outcome:
+        action, order_id, cleaner_id = _terms(request)
+        code = 0
+        try:
+            order, message = self._once(step, request)
+        except orders.Refused as refusal:
+            order, code, message = step.find(order_id), refusal.code, str(refusal)
+        reply = OrderReply(
+            site_id=request.site_id,
+            request_id=request.request_id,
+            action=action,
+            code=code,
+            msg=message,
+            cleaner_id=cleaner_id,
+            order_id=order.order_id if order else order_id,
+            status=order.status if order else "",
+            assignee_id=order.assignee_id if order else "",
+        )
+        self._partition.emit(reply)
+        return Outcome(order.key if order else "", code, message)
+
+    def _once(self, step: Step, request: Request) -> orders.Result:
+        """Remembers a request that took effect by its id, and an order that was merged into another by its own."""
+        action, order_id, cleaner_id = _terms(request)
+        keys = []
+        if request.request_id:
+            keys.append(request_key(request.site_id, action, order_id, cleaner_id, request.request_id))
+        if isinstance(request, CreateOrder) and order_id:
+            keys.append(request_key(request.site_id, "merged", order_id, "", ""))
+        for key in keys:
+            if earlier := self._partition.get(key):
+                return step.find(earlier.order_id), "repeat of an earlier request"
+        order, message = self._carry_out(step, request)
+        if isinstance(request, CreateOrder) and order and order.order_id == order_id:
+            keys = []
+        for key in keys:
+            self._partition.put(key, RequestRow(step.now + self._policy.retention, order.order_id if order else ""))
+        return order, message
+
+    def _carry_out(self, step: Step, request: Request) -> orders.Result:
+        if isinstance(request, CreateOrder):
+            self._serial += 1
+            return orders.create(step, request, self._serial)
+        return orders.act(step, request) if isinstance(request, OrderAction) else orders.pull(step, request)
+
+
+def _terms(request: Request) -> tuple[str, str, str]:
+    """What is asked, of which order, by which cleaner."""
+    if isinstance(request, CreateOrder):
+        return "create", request.order_id, ""
+    if isinstance(request, PullOrder):
+        return "pull", "", request.cleaner_id
+    return request.action, request.order_id, request.cleaner_id
+
+
+def _refusal(error: InvalidFields) -> OrderReply | None:
+    """Nobody waits for an answer to a heartbeat, and without a site there is no key to answer under."""
+
+    def field(name: str) -> str:
+        return "".join(filter(str.isprintable, str(error.fields.get(name, ""))[:MAX_CODE_LENGTH])).strip()
+
+    actions: dict[type, str] = {CreateOrder: "create", PullOrder: "pull", OrderAction: field("action")}
+    if error.model not in actions or not field("siteId"):
+        return None
+    return OrderReply(
+        site_id=field("siteId"),
+        request_id=field("requestId"),
+        action=actions[error.model],
+        code=HTTPStatus.BAD_REQUEST.value,
+        msg=str(error),
+        cleaner_id=field("cleanerId"),
+        order_id=field("orderId"),
+    )
+
+
+DOMAIN = Domain(
+    name="cleaning",
+    inputs=(topics.ORDERS, topics.HEARTBEATS),
+    changelog=topics.CLEANING_CHANGELOG,
+    history=topics.CLEANING_HISTORY,
+    rows=CleaningRow,
+    rules=CleaningRules,
+    refusal=_refusal,
+)

@@ -1,0 +1,80 @@
+"""The available cleaners of a site, kept so that the best one for an order is found without looking at the others."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+from heapq import merge
+
+from schemas.cleaning.areas import lineage
+from schemas.cleaning.rows import Candidate, OrderRow
+from streams.cleaning.cleaner import IDLE, Cleaner
+
+
+class Roster:
+    """For each area and stake, the ranks of the cleaners who have that area and that stake, in a sorted list.
+
+    A rank is one integer, so that moving a cleaner up at each heartbeat takes two binary searches and little else.
+    """
+
+    def __init__(self) -> None:
+        self._areas: dict[str, dict[int, list[int]]] = {}
+        self._ranked: dict[int, Cleaner] = {}
+        self._beats = 0
+
+    def file(self, cleaner: Cleaner) -> None:
+        """Call it after any change to the cleaner or their orders."""
+        self._withdraw(cleaner)
+        stake, areas = cleaner.stake, cleaner.row.area_ids if cleaner.available else ()
+        cleaner.filed_in = [self._areas.setdefault(area, {}).setdefault(stake, []) for area in areas]
+        self._enter(cleaner)
+
+    def heard(self, cleaner: Cleaner) -> None:
+        """Call it after a heartbeat."""
+        self._withdraw(cleaner)
+        self._beats += 1
+        cleaner.beat = self._beats
+        self._enter(cleaner)
+
+    def remove(self, cleaner: Cleaner) -> None:
+        """Call it before the cleaner's areas change."""
+        self._withdraw(cleaner)
+        cleaner.filed_in = []
+        for area in cleaner.row.area_ids:
+            if area in self._areas and not any(self._areas[area].values()):
+                del self._areas[area]
+
+    def candidates(self, order: OrderRow) -> Iterator[Candidate]:
+        """Who may take the order, best first."""
+        passed = set(order.barred)
+        for area, ranks in self._groups(order):
+            for rank in ranks:
+                if (cleaner := self._ranked[rank]).id not in passed:
+                    passed.add(cleaner.id)
+                    yield cleaner.as_candidate(area)
+
+    def covers(self, area_id: str) -> bool:
+        return any(any(self._areas.get(area, {}).values()) for area in lineage(area_id))
+
+    def _groups(self, order: OrderRow) -> Iterator[tuple[str, Iterator[int]]]:
+        """Idle before busy, then nearest first. For a P0, the least at stake counts before nearness."""
+        covering = [(area, self._areas[area]) for area in lineage(order.area_id) if area in self._areas]
+        for area, by_stake in covering:
+            yield area, iter(by_stake.get(IDLE, ()))
+        stakes = sorted({stake for _, by_stake in covering for stake in by_stake} - {IDLE})
+        for tier in [[stake] for stake in stakes] if order.priority == "P0" else [stakes]:
+            for area, by_stake in covering:
+                yield area, merge(*(by_stake[stake] for stake in tier if by_stake.get(stake)))
+
+    def _withdraw(self, cleaner: Cleaner) -> None:
+        rank = cleaner.rank
+        if cleaner.filed_in:
+            del self._ranked[rank]
+        for ranks in cleaner.filed_in:
+            del ranks[bisect_left(ranks, rank)]
+
+    def _enter(self, cleaner: Cleaner) -> None:
+        """Lowest for the fewest orders, then the highest battery, then the newest heartbeat."""
+        rank = cleaner.rank = ((cleaner.load * 101 - cleaner.battery_level) << 64) - cleaner.beat
+        if cleaner.filed_in:
+            self._ranked[rank] = cleaner
+        for ranks in cleaner.filed_in:
+            insort(ranks, rank)
