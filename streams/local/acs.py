@@ -24,7 +24,6 @@ SCRIPTS = {
 }
 """What happens to a task that is taken. There are also "refuse", "refuse-once" and "lose-reply"."""
 ENDED = ("FINISHED", "CANCELLED", "FAILED")
-_REPORT_AGAIN_MS = 60_000
 
 
 class Faults(msgspec.Struct, forbid_unknown_fields=True):
@@ -59,9 +58,11 @@ class Entry(msgspec.Struct, omit_defaults=True):
     time: int
     task: str
     what: str
-    """A move's new state, of which ACCEPTED is the first; or what was said of the task: REFUSED, UNKNOWN or HELD."""
+    """A move's new state, of which ACCEPTED is the first; what was said of the task: REFUSED, UNKNOWN or HELD; or
+    REPORTED, when Taskyard has acknowledged the feedback `event`."""
     move: int = 0
     script: str = ""
+    event: str = ""
 
 
 class _Task(msgspec.Struct):
@@ -75,10 +76,12 @@ class _Move:
     number: int
     script: str
     status: str = ""
-    time: int = 0
 
     def names(self) -> dict[str, str]:
         return {"externalTaskNo": f"ACS-{self.task}-{self.number}"}
+
+    def event(self) -> str:
+        return f"{self.task}-{self.number}-{self.status}"
 
 
 def _answer(status: int, msg: str = "", data: Any = None) -> Answer:
@@ -105,17 +108,17 @@ class SimulatedAcs:
         self._feedback: list[dict[str, Any]] = []
 
     def restore(self, entries: Iterable[Entry], now: int) -> None:
-        """Goes on from an earlier run's log, and repeats the feedback that may not have got out."""
-        stopped = 0
+        """Goes on from an earlier run's log, and repeats the feedback that did not get out."""
+        reported = set()
         for entry in entries:
-            stopped = entry.time
+            reported.add(entry.event)
             if entry.what == "REFUSED":
                 self._refused.add(entry.task)
             elif entry.move:
-                self._latest[entry.task] = _Move(entry.task, entry.move, entry.script, entry.what, entry.time)
+                self._latest[entry.task] = _Move(entry.task, entry.move, entry.script, entry.what)
                 self.moves[entry.task] = max(entry.move, self.moves[entry.task])
         for move in self._latest.values():
-            if move.time > stopped - _REPORT_AGAIN_MS:
+            if move.event() not in reported:
                 self._report(move, now)
             self._plan(move, now)
 
@@ -131,6 +134,9 @@ class SimulatedAcs:
             heapq.heappop(self._agenda)[2](now)
         feedback, self._feedback = self._feedback, []
         return feedback
+
+    def acknowledged(self, feedback: dict[str, Any], now: int) -> None:
+        self._log(Entry(now, feedback["taskId"], "REPORTED", event=feedback["eventId"]))
 
     def handle(self, method: str, path: str, body: bytes, now: int) -> Answer | None:
         """None: the request took effect, and its reply was lost."""
@@ -196,7 +202,7 @@ class SimulatedAcs:
 
     def _step(self, move: _Move, status: str, now: int) -> None:
         if move.status not in ENDED:
-            move.status, move.time = status, now
+            move.status = status
             self._log(Entry(now, move.task, status, move.number, move.script))
             self._report(move, now)
             self._plan(move, now)
@@ -213,7 +219,7 @@ class SimulatedAcs:
         feedback = {
             "taskId": move.task,
             "status": self._words.get(move.status, move.status),
-            "eventId": f"{move.task}-{move.number}-{move.status}",
+            "eventId": move.event(),
             "payload": {"agv": f"AGV-{sum(move.task.encode()) % 12 + 1:02}"},
             **move.names(),
         }

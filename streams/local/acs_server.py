@@ -56,7 +56,7 @@ class AcsServer:
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
         async with asyncio.TaskGroup() as group:
             group.create_task(self._drive())
-            group.create_task(self._post(deque(feedback_urls), headers))
+            group.create_task(self._report(deque(feedback_urls), headers))
 
     async def _drive(self) -> None:
         while True:
@@ -70,16 +70,19 @@ class AcsServer:
                     await self._stirred.wait()
             await asyncio.sleep(TICK_SECONDS)
 
-    async def _post(self, urls: deque[str], headers: Mapping[str, str]) -> None:
+    async def _report(self, urls: deque[str], headers: Mapping[str, str]) -> None:
         async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout(total=3)) as session:
             while await self._has_unsent.wait():
                 batch = list(islice(self._unsent, MAX_BATCH_LENGTH))
-                if not await _delivered(session, urls[0], batch):
+                status = await _post(session, urls[0], batch)
+                if status not in (200, 400, 413, 422):  # To send again what is malformed would change nothing.
                     urls.rotate()
                     await asyncio.sleep(0.5 / len(urls))
                     continue
                 for _ in batch:
-                    self._unsent.popleft()
+                    feedback = self._unsent.popleft()
+                    if status == 200:
+                        self.acs.acknowledged(feedback, _now())
                 if not self._unsent:
                     self._has_unsent.clear()
 
@@ -113,12 +116,12 @@ def _envelope(data: Any) -> web.Response:
     return web.json_response({"code": 0, "msg": "", "data": data})
 
 
-async def _delivered(session: aiohttp.ClientSession, url: str, batch: list[dict[str, Any]]) -> bool:
+async def _post(session: aiohttp.ClientSession, url: str, batch: list[dict[str, Any]]) -> int | None:
     try:
         async with session.post(url + FEEDBACK_PATH, data=msgspec.json.encode(batch)) as response:
             text = await response.text()
     except (aiohttp.ClientError, TimeoutError):
-        return False
+        return None
     if 400 <= response.status < 500:
         log.warning("the simulated ACS's feedback was refused", status=response.status, answer=text[:200])
-    return response.ok or response.status in (400, 413, 422)  # To send those again would change nothing.
+    return response.status

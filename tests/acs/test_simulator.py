@@ -82,7 +82,10 @@ def test_it_goes_on_from_its_log():
     before, after = SimulatedAcs(log=log.append), SimulatedAcs()
     issue(before)
     issue(before, "2", "refuse-once")
-    before.advance(before.next_due())
+    issue(before, "3", "hang")
+    for item in before.advance(LATER) + before.advance(LATER):
+        if item["taskId"] == "3":
+            before.acknowledged(item, LATER)
     after.restore(log, LATER)
-    assert (feedback(after), after.moves) == (["EXECUTING", "PICKED", "FINISHED"], {"1": 1})
+    assert (feedback(after), after.moves) == (["EXECUTING", "PICKED", "FINISHED"], {"1": 1, "3": 1})
     assert issue(after, "2", "refuse-once").status == 200
