@@ -16,7 +16,7 @@ def on_creation(yard: Yard, creation: CreateTask) -> Outcome:
         return _refuse_owner(yard, creation)
     business = business_key(creation)
     request = request_key(creation, business)
-    if request and (outcome := _as_resend(yard, creation, request)):
+    if request and (outcome := _as_resend(yard, creation, business, request)):
         return outcome
     if business in yard.by_business and (outcome := _as_same_business(yard, creation, business, request)):
         return outcome
@@ -28,18 +28,22 @@ def on_creation(yard: Yard, creation: CreateTask) -> Outcome:
     issuing.line_up(yard, task)
     yard.note(task, "create", task.owner_service)
     issuing.save_and_issue(yard, key := str(task_id), task)
-    if business:
-        yard.by_business[business] = key
-    if request:
-        yard.by_request[request] = key
+    remember(yard, key, task)
     return yard.reply(task, "create", creation.request_id)
 
 
 def remember(yard: Yard, key: str, task: Task) -> None:
-    """Indexes a stored task."""
-    business = business_key(task)
-    if business and task.status in OPEN:
-        yard.by_business[business] = key
+    """Indexes a task once: by its business key if it is the latest to have it, and otherwise by its requestId."""
+    if business := business_key(task):
+        rival_key = yard.by_business.setdefault(business, key)
+        if rival_key == key:
+            return
+        rival: Task | None = yard.partition.get(rival_key)
+        if not rival or rival.task_id < task.task_id:
+            yard.by_business[business] = key
+            if not rival:
+                return
+            key, task = rival_key, rival
     if task.request_id:
         yard.by_request[request_key(task, business)] = key
 
@@ -58,11 +62,11 @@ def _refuse_owner(yard: Yard, creation: CreateTask) -> Outcome:
     return Outcome("", 400, msg)
 
 
-def _as_resend(yard: Yard, creation: CreateTask, request: str) -> Outcome | None:
+def _as_resend(yard: Yard, creation: CreateTask, business: str, request: str) -> Outcome | None:
     """The same requestId gives the same task, in any state."""
     receipt: Receipt | None = yard.partition.get(_RECEIPT + request)
-    key = str(receipt.task_id) if receipt else yard.by_request.get(request)
-    if not key or not (task := yard.open(key)):
+    key = str(receipt.task_id) if receipt else yard.by_request.get(request) or yard.by_business.get(business)
+    if not key or not (task := yard.open(key)) or not (receipt or task.request_id == creation.request_id):
         return None
     first = receipt.content if receipt else task.first_content or content_digest(task)
     if content_digest(creation) == first:
