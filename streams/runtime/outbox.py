@@ -44,7 +44,7 @@ class Outbox:
         if changes.rows:
             rows = [(key.encode(), packed, ()) for key, packed in changes.rows.items()]
             outgoing[self._domain.changelog, self._number] += rows
-        for history in _history([packed for packed in changes.rows.values() if packed], changes.entries):
+        for history in history_records([packed for packed in changes.rows.values() if packed], changes.entries):
             self.add(self._domain.history, self._number, None, history)
 
     async def commit(self, producer: AIOKafkaProducer, now: int) -> dict[TopicPartition, int]:
@@ -82,12 +82,12 @@ def _batches(producer: AIOKafkaProducer, outgoing: list[Outgoing], now: int) -> 
     yield batch
 
 
-def _history(rows: list[bytes], entries: list[bytes]) -> Iterator[bytes]:
+def history_records(rows: list[bytes], entries: list[bytes]) -> Iterator[bytes]:
     """Packs rows and entries into records that fit a batch, by halving."""
     if len(rows) + len(entries) > 1 and sum(map(len, chain(rows, entries))) > BATCH_BYTES:
         half = (len(rows) + len(entries)) // 2
         cut = max(0, half - len(rows))
-        yield from _history(rows[:half], entries[:cut])
-        yield from _history(rows[half:], entries[cut:])
+        yield from history_records(rows[:half], entries[:cut])
+        yield from history_records(rows[half:], entries[cut:])
     elif rows or entries:
         yield pack(HistoryBatch(HISTORY_FORMAT, list(map(msgspec.Raw, rows)), list(map(msgspec.Raw, entries))))

@@ -1,11 +1,12 @@
 """Mends aiokafka for the whole process. Importing this module applies the fixes."""
 
 import asyncio
+import logging
 from typing import Any
 
 from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.consumer.fetcher import PartitionRecords
-from aiokafka.errors import ProducerClosed
+from aiokafka.errors import KafkaError, ProducerClosed
 from aiokafka.producer import sender
 from aiokafka.producer.transaction_manager import TransactionManager
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
@@ -38,6 +39,12 @@ async def stop_producer(self: AIOKafkaProducer) -> None:
         raise
 
 
+def is_news(record: logging.LogRecord) -> bool:
+    """A failed producer puts its error in many futures. One is awaited, and asyncio would log each of the others."""
+    return not (record.exc_info and isinstance(record.exc_info[1], KafkaError) and "never retrieved" in str(record.msg))
+
+
+logging.getLogger("asyncio").addFilter(is_news)
 PartitionRecords._contains_abort_marker = contains_abort_marker
 TransactionManager.increment_sequence_number = increment_sequence_number
 AIOKafkaProducer.stop = stop_producer

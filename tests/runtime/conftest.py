@@ -1,0 +1,78 @@
+import asyncio
+
+import pytest
+from confluent_kafka import Producer
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
+
+import streams.runtime.overrides.aiokafka_fixes  # noqa: F401
+from schemas import topics
+from schemas.codec import Codec
+from sinks.health import Health
+from streams.runtime.lane import Lane, Services
+from streams.runtime.topics import ensure_topics
+from tests.runtime.tally import TALLY
+from tests.support import kafka
+from tests.support.waiting import eventually_async
+
+
+class Bench:
+    """Lanes of the tally domain in the test's own process, on the real broker."""
+
+    def __init__(self, settings):
+        self.settings, self.health, self.codec = settings, Health(), Codec()
+        self.admin = AdminClient(kafka.config(settings))
+        self.running = {}
+
+    async def open(self, number=0):
+        lane = Lane(Services(self.settings, self.codec, self.health), TALLY, number, {})
+        self.running[lane] = asyncio.create_task(lane.run())
+        await eventually_async(lambda: lane.shard)
+        return lane
+
+    async def close(self):
+        for lane in list(self.running):
+            await lane.close()
+            await self.running.pop(lane)
+
+    async def send(self, *records):
+        await asyncio.to_thread(kafka.send, self.settings, *records)
+
+    async def send_raw(self, *outgoing, **options):
+        await asyncio.to_thread(kafka.send_raw, self.settings, outgoing, **options)
+
+    async def read(self, topic=topics.TASK_REPLIES, count=0):
+        async def enough():
+            records = await asyncio.to_thread(kafka.read, self.settings, topic)
+            assert len(records) >= count, records
+            return [records]
+
+        return (await eventually_async(enough))[0]
+
+    async def said(self, count):
+        return [(reply.action, reply.task_id, reply.code) for reply in await self.read(count=count)]
+
+    def in_transaction(self, transactional_id, topic, key, value):
+        """Gives the producer, with the record delivered and its transaction open."""
+        producer = Producer(kafka.config(self.settings, transactional_id=self.settings.group(transactional_id)))
+        producer.list_topics(self.settings.topic(topic), 30)
+        producer.init_transactions(30)
+        producer.begin_transaction()
+        producer.produce(self.settings.topic(topic), value, key, partition=0)
+        assert producer.flush(30) == 0
+        return producer
+
+    def configure(self, topic, **config):
+        entries = [
+            ConfigEntry(name.replace("_", "."), str(value), incremental_operation=AlterConfigOpType.SET)
+            for name, value in config.items()
+        ]
+        resource = ConfigResource("topic", self.settings.topic(topic), incremental_configs=entries)
+        self.admin.incremental_alter_configs([resource])[resource].result()
+
+
+@pytest.fixture
+async def bench(settings):
+    await ensure_topics(settings, Health())
+    fresh = Bench(settings)
+    yield fresh
+    await fresh.close()

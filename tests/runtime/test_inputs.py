@@ -1,0 +1,84 @@
+"""Every input gets one outcome."""
+
+import asyncio
+import os
+
+import pytest
+
+from schemas import topics
+from schemas.fields import MAX_RECORD_BYTES
+from schemas.transport.messages import AcsFeedback, CallbackResult
+from streams.runtime import lane as lanes
+from tests.runtime.tally import say
+from tests.support.waiting import eventually_async
+
+pytestmark = pytest.mark.settings(partitions=1)
+
+
+async def test_bad_inputs_become_dead_letters_with_their_bytes_and_the_next_is_processed(bench):
+    encode = bench.codec.encode
+    good = encode(say(1))
+    bad = [
+        ("not-avro", b'{"taskId": 1}'),
+        ("not-avro", good[:-3]),
+        ("unknown-schema", b"\xc3\x01" + bytes(8) + good[10:]),
+        ("unknown-schema", b"\0\0\0\0\7" + good[10:]),
+        ("trailing-bytes", good + b"\0"),
+        ("empty", None),
+        ("invalid-field", encode(AcsFeedback.model_construct(task_id=1, status=""))),
+        ("wrong-topic", encode(CallbackResult(task_id=1, event_id="e", result="SUCCESS"))),
+        ("too-large", good + os.urandom(MAX_RECORD_BYTES)),
+        ("rule-failed", encode(say(1, "fail"))),
+    ]
+    await bench.send_raw(*((topics.ACS_FEEDBACK, b"k", value) for _, sent in bad for value in (sent, good)))
+    await bench.open()
+
+    replies = await bench.read(count=len(bad) + 1)
+    assert [reply.code for reply in replies if reply.action == "add"] == list(range(1, len(bad) + 1))
+    assert [reply.msg.partition(":")[0] for reply in replies if reply.action == "refused"] == ["status"]
+    letters = {}
+    for part in await bench.read(topics.DEAD_LETTERS):
+        assert part.message and part.record_key == b"k"
+        _, start = letters.get(part.letter_id, (None, b""))
+        letters[part.letter_id] = part.cause, None if part.value_is_null else start + part.value
+    assert list(letters.values()) == bad
+
+
+async def test_records_of_an_aborted_upstream_transaction_have_no_effect(bench):
+    await bench.open()
+    for number, end in (1, "abort_transaction"), (2, "commit_transaction"):
+        upstream = bench.in_transaction("wms", topics.ACS_FEEDBACK, None, bench.codec.encode(say(number)))
+        getattr(upstream, end)(30)
+    assert await bench.said(1) == [("add", 2, 1)]
+
+
+@pytest.mark.settings(partitions=3)
+async def test_a_record_reaches_its_owner_once_whatever_its_key(bench):
+    lanes_open = await asyncio.gather(*map(bench.open, range(3)))
+    numbers = range(1, 31)
+    for key, partitioner in (
+        (lambda n: None, "random"),
+        (lambda n: n.to_bytes(8), "murmur2"),
+        (lambda n: str(n).encode(), "consistent"),  # CRC32.
+    ):
+        records = [(topics.ACS_FEEDBACK, key(n), bench.codec.encode(say(n))) for n in numbers]
+        await bench.send_raw(*records, partitioner=partitioner)
+
+    assert sorted(await bench.said(90)) == [("add", n, count) for n in numbers for count in (1, 2, 3)]
+    for lane in lanes_open:
+        async with lane.settled:
+            assert lane.shard.rows and all(map(lane.shard.owns, lane.shard.rows))
+
+
+async def test_inputs_behind_an_open_transaction_show_as_a_stall_and_hold_back_deadlines(bench, monkeypatch):
+    monkeypatch.setattr(lanes, "STALLED_AFTER_MS", 1)
+    lane = await bench.open()
+    upstream = bench.in_transaction("wms", topics.TASK_CALLBACKS, None, b"never committed")
+    await bench.send(say(1, "arm 1"))
+
+    await eventually_async(lambda: "cannot be read" in bench.health.problems.get(lane.name, ""))
+    assert await bench.said(1) == [("arm", 1, 1)]
+
+    upstream.abort_transaction(30)
+    assert await bench.said(2) == [("arm", 1, 1), ("fired", 1, 1)]
+    await eventually_async(lambda: not bench.health.problems)

@@ -1,0 +1,86 @@
+"""Each override of aiokafka or Faust, shown by what goes wrong without it."""
+
+import asyncio
+import logging
+import struct
+from contextlib import AsyncExitStack
+
+import httpx
+import pytest
+from aiokafka import TopicPartition
+from aiokafka.consumer.fetcher import READ_COMMITTED, PartitionRecords
+from aiokafka.producer import sender
+from aiokafka.producer.transaction_manager import TransactionManager
+from aiokafka.record.default_records import DefaultRecordBatchBuilder
+from aiokafka.record.memory_records import MemoryRecords
+from confluent_kafka import Consumer
+from confluent_kafka import TopicPartition as Place
+
+from schemas import topics
+from schemas.codec import Codec
+from sinks import kafka as clients
+from sinks.health import Health
+from streams.runtime.lane import Services
+from streams.runtime.worker import Worker
+from tests.runtime.tally import TALLY, say
+from tests.support import kafka
+from tests.support.waiting import eventually_async
+
+pytestmark = pytest.mark.settings(partitions=1)
+
+TP = TopicPartition("topic", 0)
+
+
+def test_an_empty_control_batch_is_passed_over():
+    batch = DefaultRecordBatchBuilder(2, 0, True, 7, 0, 0, 1000).build()
+    struct.pack_into(">hi", batch, 21, 0x30, 0)  # Attributes: transactional and control. Last offset delta: 0.
+    records = PartitionRecords(TP, MemoryRecords(bytes(batch)), [], 0, None, None, False, READ_COMMITTED)
+
+    assert list(records) == []
+    assert records.next_fetch_offset == 1
+
+
+async def test_sequence_numbers_wrap_to_zero():
+    manager = TransactionManager("id", 1000)
+    manager.increment_sequence_number(TP, 2**31 - 1)
+    manager.increment_sequence_number(TP, 3)
+    assert manager.sequence_number(TP) == 2
+
+
+def test_only_the_wait_for_markers_is_short():
+    assert sender.BACKOFF_OVERRIDE <= 0.001
+
+
+async def test_an_abandoned_producer_leaves_nothing_running(bench):
+    before = asyncio.all_tasks()
+    async with AsyncExitStack() as stack:
+        producer = await clients.started(stack, clients.producer(bench.settings, linger_ms=600_000))
+        delivery = await producer.send(bench.settings.topic(topics.CALLS), b"never sent")
+
+    await eventually_async(lambda: asyncio.all_tasks() <= before, 10)
+    assert delivery.exception()
+
+
+async def test_faust_holds_the_membership_and_leaves_the_records_to_the_lanes(settings, tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    health = Health()
+    worker = Worker(Services(settings, Codec(), health), [TALLY])
+    running = asyncio.create_task(worker.run())
+    await eventually_async(lambda: not health.problems)
+
+    assert (await worker.gateway.call(say(7), 30)).data == b"1"
+    assert (await worker.gateway.call(say(7, "fail"), 30)).code == 500
+    await eventually_async(lambda: {key: row.count for key, row in worker.app.tables["tally"].items()} == {"7": 1})
+    assert worker.app.consumer._thread._consumer.paused() == worker.app.consumer.assignment() != set()
+    monitor = Consumer(kafka.config(settings, group_id=settings.group("worker")))
+    feedback = [Place(settings.topic(topics.ACS_FEEDBACK), 0)]
+    await eventually_async(lambda: monitor.committed(feedback, 30)[0].offset == 2)
+    monitor.close()
+    async with httpx.AsyncClient(trust_env=False) as http:
+        assert (await http.get(f"http://127.0.0.1:{settings.http_port}/table/")).status_code == 404
+
+    running.cancel()
+    await asyncio.wait([running])
+    assert running.cancelled()
+    assert not [record for record in caplog.records if record.levelno >= logging.ERROR]
+    assert not list(tmp_path.iterdir())
