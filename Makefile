@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 
 .DEFAULT_GOAL := help
-.PHONY: help install demo test lint format docs constraints
+.PHONY: help install demo test lint format constraints
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -35,3 +35,7 @@ format: $(INSTALLED) ## Format the code
 constraints: $(INSTALLED) ## Pin the newest versions that pyproject.toml allows
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --upgrade --quiet \
 		--no-header --no-annotate --output-file constraints.txt
+
+.PHONY: settings
+settings: $(INSTALLED) ## Generate docs/settings.md
+	$(BIN)/python -m schemas.settings.manual > docs/settings.md

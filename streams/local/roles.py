@@ -24,13 +24,17 @@ class Role(Child):
         return self.problem() is None
 
     def problem(self) -> str | None:
-        """Why it is not ready, in its own words. Empty if it does not answer."""
-        return problem_at(self.url + self._probe) if self.running else ""
+        """Why it is not ready, in its own words if it has any."""
+        if not self.running:
+            return "it does not run"
+        try:
+            response = get(self.url + self._probe)
+            return None if response.is_success else str(response.json()["msg"])
+        except (httpx.TransportError, ValueError, KeyError):
+            return "it does not answer"
 
 
-def problem_at(url: str) -> str | None:
-    try:
-        response = httpx.get(url, trust_env=False, verify=False)  # Plain HTTP: loading authorities would be wasted.
-        return None if response.is_success else str(response.json()["msg"])
-    except (httpx.TransportError, ValueError, KeyError):
-        return ""
+def get(url: str, token: str = "") -> httpx.Response:
+    """For a role on this machine: through no proxy, and in plain HTTP, for which no authorities need loading."""
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return httpx.get(url, headers=headers, timeout=2, trust_env=False, verify=False)

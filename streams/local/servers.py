@@ -49,6 +49,7 @@ class Broker(Server):
             "-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd HH:mm:ss.SSS",
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info",
+            "-Dorg.slf4j.simpleLogger.log.kafka.authorizer.logger=info",
             *("-cp", install.classpath(settings)),
         ]
         self._home.mkdir(mode=0o700, exist_ok=True)

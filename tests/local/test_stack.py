@@ -1,11 +1,20 @@
+import socket
 import stat
+import sys
+import time
 
 import asyncpg
 import pytest
 import redis
 from yarl import URL
 
+from schemas.settings import Settings
+from streams.local import install, supervisor
+from streams.local.child import Child
+from streams.local.errors import LocalError
+from streams.local.folder import DataFolder, free_port, with_local_stack
 from tests.support.servers import sql
+from tests.support.waiting import eventually
 
 
 def test_postgres_and_redis_want_their_passwords(private_servers):
@@ -13,16 +22,14 @@ def test_postgres_and_redis_want_their_passwords(private_servers):
     with pytest.raises(asyncpg.InvalidPasswordError):
         sql(str(URL(stack.postgres.address).with_password("guess")), "SELECT 1")
     with pytest.raises(redis.AuthenticationError):
-        redis.Redis(port=stack.redis.port, retry=None).ping()
+        redis.Redis("127.0.0.1", stack.redis.port, retry=None).ping()
     assert redis.Redis.from_url(stack.redis.address).ping()
 
     folder = stack.redis.log.parent.parent
     passwords = [URL(server.address).password.encode() for server in stack.servers]
     holders = [path for path in folder.rglob("*") if path.is_file() and any(p in path.read_bytes() for p in passwords)]
-    assert {path.name: stat.S_IMODE(path.stat().st_mode) for path in holders} == {
-        "stack.json": 0o600,
-        "redis.conf": 0o600,
-    }
+    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in holders}
+    assert modes == {"stack.json": 0o600, "redis.conf": 0o600}
 
 
 def test_postgres_keeps_its_data_through_a_kill(private_servers):
@@ -31,3 +38,57 @@ def test_postgres_keeps_its_data_through_a_kill(private_servers):
     postgres.kill()
     postgres.start()
     assert sql(postgres.address, "SELECT word FROM kept") == [{"word": "托盘"}]
+
+
+def test_a_port_is_remembered_until_something_else_takes_it(tmp_path):
+    port = DataFolder(tmp_path).port("kafka")
+    assert DataFolder(tmp_path).port("kafka") == port
+    with socket.create_server(("127.0.0.1", port)):
+        assert DataFolder(tmp_path).port("kafka") != port
+
+
+def test_local_addresses_fill_only_gaps_and_never_join_another_cluster(tmp_path):
+    with DataFolder(tmp_path) as folder:
+        folder.publish({"kafka_brokers": "local:1", "database_url": "postgresql://local/db", "http_port": 2})
+        found = with_local_stack(Settings(data_dir=tmp_path, http_port=3))
+        assert (found.kafka_brokers, found.http_port) == ("local:1", 3)
+        assert found.database_url.get_secret_value() == "postgresql://local/db"
+        assert not with_local_stack(Settings(data_dir=tmp_path, kafka_brokers="other:1")).database_url
+    assert not with_local_stack(Settings(data_dir=tmp_path)).kafka_brokers
+
+
+@pytest.mark.parametrize("setting", ["maven_repository", "conda_channel"])
+def test_a_mirror_is_used_and_its_password_is_not_shown(setting, tmp_path):
+    mirror = f"http://me:mirror-password@127.0.0.1:{free_port()}/mirror"
+    fetch = install.classpath if setting == "maven_repository" else install.programs
+    with pytest.raises(LocalError, match=f"(?s)127.0.0.1.*TASKYARD_{setting.upper()}") as failure:
+        fetch(Settings(cache_dir=tmp_path, **{setting: mirror}), ["a:b:1" if fetch is install.classpath else "zlib"])
+    assert "mirror-password" not in str(failure.value)
+
+
+def test_a_process_that_fails_to_start_is_quoted(tmp_path):
+    child = Child("quitter", [sys.executable, "-c", "raise SystemExit('no room')"], tmp_path / "log")
+    with pytest.raises(LocalError, match=r"(?s)quitter process ended with status 1.*no room"):
+        child.run()
+
+
+def test_a_process_that_keeps_dying_is_restarted_ever_more_slowly(tmp_path):
+    child, said = Child("quitter", ["false"], tmp_path / "log"), []
+    child.launch()
+    watcher, start = supervisor.Supervisor([child], said.append), time.monotonic()
+    for second in range(70):
+        eventually(lambda: not child.running)
+        watcher.tend(start + second)
+    child.kill()
+    pauses = [line.split("again ")[1].split(".")[0] for line in said]
+    assert pauses == ["now", "in 1 s", "in 2 s", "in 4 s", "in 8 s", "in 16 s", "in 30 s", "in 30 s"]
+
+
+def test_a_long_log_is_cut(tmp_path, monkeypatch):
+    monkeypatch.setattr(supervisor, "MAX_LOG_BYTES", 3)
+    child = Child("talker", ["sh", "-c", "echo words; exec sleep 60"], tmp_path / "talker.log")
+    child.launch()
+    eventually(child.output)
+    supervisor.Supervisor([child], print).tend(0)
+    child.kill()
+    assert (child.log.read_text(), (tmp_path / "talker.log.1").read_text()) == ("", "words\n")

@@ -44,9 +44,29 @@ def local_stack(path, kafka_properties=None, **options):
 
 
 @contextmanager
+def containers():
+    from testcontainers.community.kafka import KafkaContainer
+    from testcontainers.community.postgres import PostgresContainer
+    from testcontainers.community.redis import RedisContainer
+
+    broker = KafkaContainer("confluentinc/cp-kafka:7.9.0").with_kraft()
+    one_node = {"transaction.state.log.replication.factor": 1, "transaction.state.log.min.isr": 1}
+    for name, value in (QUICK_KAFKA | one_node | {"auto.create.topics.enable": "false"}).items():
+        broker.with_env("KAFKA_" + name.replace(".", "_").upper(), str(value))
+    postgres = PostgresContainer("postgres:17", driver=None).with_command("postgres -c max_connections=200")
+    with broker, postgres, RedisContainer("redis:8") as cache:
+        redis_url = f"redis://{cache.get_container_host_ip()}:{cache.get_exposed_port(cache.port)}/0"
+        yield Servers(broker.get_bootstrap_server(), postgres.get_connection_url(), redis_url)
+
+
+@contextmanager
 def session_servers(path):
+    """Those that TASKYARD_TEST_* name, or containers if they are asked for, or else a local stack."""
     if "TASKYARD_TEST_KAFKA_BROKERS" in os.environ:
         yield Servers(*(os.environ[f"TASKYARD_TEST_{name.upper()}"] for name in Servers.__annotations__))
+    elif os.environ.get("TASKYARD_TEST_CONTAINERS"):
+        with containers() as servers:
+            yield servers
     else:
         with local_stack(path, postgres_properties={"max_connections": 200}) as stack:
             yield Servers(**stack.addresses)

@@ -1,0 +1,1 @@
+"""Tells what an installation needs of its surroundings, and what it lacks."""

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+from yarl import URL
+
+from streams.doctor.checks import CHECKS, check_names
+from streams.local.folder import free_port
+from tests.support.environment import changed
+
+
+async def faults(settings, **overrides):
+    findings = [finding for check in CHECKS async for finding in check(changed(settings, **overrides))]
+    assert "wrong-password" not in str(findings)
+    return {finding.subject: finding.text for finding in findings if finding.verdict == "fault"}
+
+
+def test_a_sound_site_has_no_fault(running_site):
+    result = running_site.run("doctor", "--json")
+    findings = {finding["subject"]: finding["verdict"] for finding in map(json.loads, result.stdout.splitlines())}
+    fine = ["Settings", "Topic ACLs", "Topics", "Transactions", "Groups", "Postgres", "Redis", "ACS default"]
+    assert (result.returncode, findings) == (0, dict.fromkeys(fine, "ok") | {"Kafka": "note"})
+
+
+def test_a_new_database_needs_migrating(site):
+    result = site.run("doctor")
+    assert result.returncode == 1
+    assert [line for line in result.stdout.splitlines() if line.startswith("fault")] == [
+        "fault  Postgres      Postgres lacks this version's tables: run `taskyard migrate`."
+    ]
+
+
+async def test_servers_that_are_away_are_named_with_their_settings(settings):
+    nowhere = f"127.0.0.1:{free_port()}"
+    found = await faults(
+        settings,
+        kafka_brokers=nowhere,
+        database_url=f"postgresql://me:wrong-password@{nowhere}/db",
+        redis_url=f"redis://:wrong-password@{nowhere}",
+        registry_url=f"http://{nowhere}",
+        acs_url=f"http://{nowhere}",
+    )
+    assert "TASKYARD_KAFKA_BROKERS" in found["Kafka"]
+    assert "TASKYARD_DATABASE_URL" in found["Postgres"]
+    assert "TASKYARD_REDIS_URL" in found["Redis"]
+    assert "TASKYARD_REGISTRY_URL" in found["Registry"]
+    assert "cannot reach the ACS" in found["ACS default"]
+
+
+async def test_wrong_passwords_and_a_wrong_path(running_site):
+    settings = running_site.settings
+    urls = {name: URL(getattr(settings, name).get_secret_value()) for name in ("database_url", "redis_url")}
+    wrong = {name: str(url.with_password("wrong-password")) for name, url in urls.items()}
+    found = await faults(settings, acs_query_path="/jobs/{taskId}", **wrong)
+    assert found.keys() == {"Postgres", "Redis", "ACS default"}
+    assert "password authentication failed" in found["Postgres"]
+
+
+@pytest.mark.parametrize("brokers", ["127.0.0.1:nine", "127.0.0.1:99999", "PLAINTEXT://127.0.0.1:1"])
+async def test_brokers_that_are_no_address(running_site, brokers):
+    assert "TASKYARD_KAFKA_BROKERS" in (await faults(running_site.settings, kafka_brokers=brokers))["Kafka"]
+
+
+async def test_a_misspelt_setting_gets_a_guess(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text("TASKYARD_KAFKA_BROKER=x\nOTHER=1\ntaskyard_partitions=4\n", encoding="utf-8-sig")
+    assert [finding.text async for finding in check_names(None)] == [
+        "TASKYARD_KAFKA_BROKER is not a setting. Did you mean TASKYARD_KAFKA_BROKERS?"
+    ]
