@@ -11,6 +11,7 @@ from streams.cli.commands.topics import command as topics_command
 from streams.doctor.kafka import check_kafka
 from tests.support.kafka import send_raw
 from tests.support.secured import PASSWORD, secured_kafka
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
