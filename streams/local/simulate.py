@@ -16,6 +16,7 @@ from sinks.health import Health
 from sinks.kafka import Publisher
 from streams.local.acs import Entry, SimulatedAcs
 from streams.local.acs_server import AcsServer
+from streams.local.cleaners import run_cleaners
 from streams.local.owners import Booking, Owners
 from streams.runtime.topics import ensure_topics
 
@@ -57,6 +58,7 @@ async def simulate(settings: Settings, options: Simulation) -> None:
             group.create_task(owners.answer_events())
             if options.traffic:
                 group.create_task(owners.create_tasks(options.rate))
+                group.create_task(run_cleaners(settings, codec))
 
 
 def _journal(
