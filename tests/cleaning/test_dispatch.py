@@ -1,0 +1,255 @@
+"""Who gets an order, and what a cleaner gets next. The ranking itself is checked in the random histories."""
+
+import pytest
+
+from schemas.cleaning.messages import BadgeNotice, CreateOrder, DispatchDecision, OrderStateChanged
+from schemas.common import Incident
+from tests.cleaning.desk import SITE, Desk
+
+REACH = {"DISPATCHED": [], "CONFIRMED": ["confirm"], "ARRIVED": ["confirm", "arrive"]}
+
+
+def waits_for(desk, order_id):
+    waiting = desk.order(order_id)["waitingFor"]
+    return waiting["code"], waiting["then"]
+
+
+def work_through(desk, cleaner_id):
+    done = []
+    while order := desk.cleaner(cleaner_id)["currentOrder"]:
+        desk.do(order["orderId"], "arrive", "complete")
+        done.append(order["orderId"])
+    return done
+
+
+def test_a_decision_records_its_path_reason_and_runners_up(desk):
+    desk.beat("root", "/")
+    desk.beat("floor", "T1/F3", battery=20)
+    desk.beat("elsewhere", "T1/F30")
+    desk.beat("terminal", "T1")
+    desk.create("x")
+
+    [decision] = desk.emitted(DispatchDecision)
+    assert (decision.path, decision.assignee_id) == ("DIRECT_DISPATCH", "floor")
+    assert (decision.reason, decision.runners_up) == (
+        "floor: idle; covers T1/F3, load 0, battery 20%",
+        ["terminal", "root"],
+    )
+    assert desk.order("x")["decision"]["runnersUp"][0]["areaId"] == "T1"
+
+
+def test_orders_wait_in_the_pool_until_a_heartbeat_brings_someone(desk):
+    desk.create("x")
+    desk.create("y")
+    assert (desk.where("x"), waits_for(desk, "x")) == (("PENDING", None), ("no-cleaner", "breach"))
+
+    desk.beat("ann")
+
+    assert (desk.where("x"), waits_for(desk, "y")) == (("DISPATCHED", "ann"), ("free-cleaner", "breach"))
+
+
+def test_queue_order_is_priority_then_age_however_old(desk):
+    desk.create("ancient", "P3")
+    desk.now += 40 * 86_400_000
+    for order_id, priority in [("c", "P2"), ("b", "P2"), ("a", "P2"), ("urgent", "P1")]:
+        desk.create(order_id, priority)
+    desk.restore(list.reverse)
+    desk.beat("ann")
+
+    assert work_through(desk, "ann") == ["urgent", "c", "b", "a", "ancient"]
+
+
+def test_a_free_cleaner_takes_the_best_from_their_queue_the_pool_or_a_colleagues(desk):
+    desk.create("now", "P1", "T1")
+    desk.create("pooled", "P2", "T1")
+    desk.beat("ann", "T1")
+    desk.create("own", "P3", "T1")
+    desk.beat("bo", "T1/F3")
+    desk.create("bos")
+    desk.create("colleagues", "P1")
+    assert (desk.where("colleagues"), waits_for(desk, "colleagues")) == (("QUEUED", "bo"), ("turn", "breach"))
+
+    assert work_through(desk, "ann") == ["now", "colleagues", "pooled", "own"]
+    assert desk.emitted(BadgeNotice, cleaner_id="bo", notice="REASSIGNED", order_id="colleagues")
+
+
+@pytest.mark.parametrize("status", REACH)
+@pytest.mark.parametrize("ending", [["arrive", "complete"], ["cancel"], ["decline"], ["pause"], "timeout"])
+def test_an_interrupted_order_resumes_where_it_was_however_the_p0_ends(desk, status, ending):
+    desk.beat("ann")
+    desk.create("x")
+    desk.do("x", *REACH[status])
+    desk.create("next", "P1")
+    desk.create("urgent", "P0")
+    assert (desk.order("x")["interruptedBy"], waits_for(desk, "x")) == ("urgent", ("p0", "resume"))
+    assert desk.emitted(DispatchDecision, path="INTERRUPT_AND_DISPATCH", interrupted_order_id="x")
+    desk.restore()
+
+    desk.wait(30) if ending == "timeout" else desk.do("urgent", *ending)
+
+    assert (desk.where("x"), desk.order("x")["interruptedBy"]) == ((status, "ann"), None)
+    assert [notice.notice for notice in desk.emitted(BadgeNotice, order_id="x")] == ["DISPATCHED", "PAUSED", "RESUMED"]
+
+
+def test_a_second_p0_waits_for_the_first_and_goes_before_the_interrupted_order(desk):
+    desk.beat("ann")
+    for order_id, priority in [("x", "P2"), ("first", "P0"), ("second", "P0")]:
+        desk.create(order_id, priority)
+    assert desk.where("second") == ("QUEUED", "ann")
+
+    assert work_through(desk, "ann") == ["first", "second", "x"]
+
+
+def test_an_interrupted_order_that_was_cancelled_stays_so(desk):
+    desk.beat("ann")
+    desk.create("x")
+    desk.create("urgent", "P0")
+    desk.act("x", "cancel")
+
+    assert work_through(desk, "ann") == ["urgent"]
+
+
+def test_raising_a_waiting_order_to_p0_interrupts_the_work_that_matters_least(desk):
+    for name, area, priority in [("ann", "T1/F3", "P1"), ("bo", "T1", "P3")]:
+        desk.beat(name, area)
+        desk.create(f"{name}s", priority)
+    desk.create("x")
+    assert desk.where("x") == ("QUEUED", "ann")
+
+    desk.act("x", "escalate", priority="P0")
+
+    assert (desk.where("x"), desk.where("bos")) == (("DISPATCHED", "bo"), ("PAUSED", "bo"))
+
+
+def test_raising_a_dispatched_order_to_p0_shortens_its_time_to_confirm(desk):
+    desk.beat("ann")
+    desk.create("x")
+    desk.act("x", "escalate", priority="P0")
+    desk.wait(30)
+
+    assert desk.where("x") == ("PENDING", None)
+
+
+def test_a_pause_by_hand_frees_the_cleaner_and_ends_only_by_hand(desk):
+    desk.beat("ann")
+    desk.create("x")
+    desk.create("y")
+    desk.do("x", "arrive", "pause")
+
+    assert desk.act("x", "resume", "ann").msg == "cannot resume order x: ann is busy with y"
+    assert work_through(desk, "ann") == ["y"]
+    assert waits_for(desk, "x") == ("resume", None)
+    desk.do("x", "resume")
+    assert desk.where("x") == ("ARRIVED", "ann")
+
+
+@pytest.mark.parametrize(("priority", "seconds"), [("P0", 30), ("P1", 120)])
+def test_a_dispatch_that_is_not_confirmed_goes_to_someone_else(desk, priority, seconds):
+    desk.beat("ann", battery=90)
+    desk.beat("bo")
+    desk.create("x", priority)
+    desk.wait(seconds - 1)
+    desk.restore()
+    assert (desk.where("x"), waits_for(desk, "x")) == (("DISPATCHED", "ann"), ("confirm", "reassign"))
+
+    desk.wait(1)
+
+    moves = [(event.new_status, event.assignee_id) for event in desk.emitted(OrderStateChanged, cause="accept-timeout")]
+    assert moves == [("QUEUED", "bo"), ("DISPATCHED", "bo")]
+
+
+def test_a_declined_order_is_kept_from_that_cleaner_for_five_minutes(desk):
+    desk.beat("ann")
+    desk.create("x")
+    desk.do("x", "decline")
+    desk.wait(299)
+    desk.restore()
+    assert (desk.where("x"), waits_for(desk, "x")) == (("PENDING", None), ("barred", "offer-again"))
+
+    desk.wait(1)
+
+    assert desk.where("x") == ("DISPATCHED", "ann")
+
+
+def test_a_supervisors_choice_stands_while_the_cleaner_is_online(desk):
+    desk.beat("ann", "T9")
+    desk.create("anns", area="T9")
+    desk.do("anns", "arrive")
+    desk.beat("bo")
+    desk.create("x")
+    desk.act("x", "reassign", assignee_id="ann")
+    desk.wait(600)
+    assert desk.where("x") == ("QUEUED", "ann")
+
+    desk.do("anns", "complete")
+    desk.wait(500)
+    assert (desk.where("x"), waits_for(desk, "x")) == (("DISPATCHED", "ann"), ("confirm", "remind"))
+    assert len(desk.emitted(BadgeNotice, cleaner_id="ann", order_id="x", notice="DISPATCHED")) == 5
+
+    desk.silence("ann")
+    desk.wait(210)
+    assert desk.order("x")["assigneeId"] == "bo"
+    assert [incident.state for incident in desk.emitted(Incident, cause="unconfirmed")] == ["OPEN", "CLOSED"]
+
+
+def test_reassigning_to_someone_who_cannot_work_is_refused(desk):
+    desk.beat("ann")
+    desk.beat("off", on_duty=False)
+    desk.beat("far", "T9")
+    desk.create("x")
+
+    answers = [desk.act("x", "reassign", by, assignee_id=to) for by, to in [("", "off"), ("", "who"), ("ann", "far")]]
+
+    assert [(answer.code, answer.msg) for answer in answers] == [
+        (409, "off is off duty"),
+        (404, "site airport has no cleaner who"),
+        (409, "far may not take order x"),
+    ]
+    assert desk.where("x") == ("DISPATCHED", "ann")
+
+
+def test_at_a_site_that_pulls_only_new_orders_and_p0s_push():
+    desk = Desk(cleaning_pull_sites=f"other, {SITE}")
+    desk.beat("ann")
+    for order_id in "abc":
+        desk.create(order_id)
+    assert work_through(desk, "ann") == ["a"]
+    assert waits_for(desk, "b") == ("pull", "breach")
+
+    assert desk.pull("ann", request_id="r").key == desk.pull("ann").key
+    assert work_through(desk, "ann") == ["b"]
+    desk.pull("ann", request_id="r")
+    assert desk.where("c") == ("QUEUED", "ann")
+
+    desk.create("d")
+    assert desk.emitted(DispatchDecision, order_id="d", path="PUSH_AND_ENQUEUE")
+    assert work_through(desk, "ann") == ["c"]
+    desk.create("urgent", "P0")
+    assert work_through(desk, "ann") == ["urgent"]
+
+    desk.restore(cleaning_pull_sites="")
+    desk.wait(0.1)
+    assert work_through(desk, "ann") == ["d"]
+    assert desk.pull("ann").key == ""
+
+
+def test_sites_share_nothing(desk):
+    desk.beat("ann")
+    desk.create("x", dedupe_key="bin")
+
+    answer = desk.send(CreateOrder(site_id="station", order_id="x", area_id="T1", dedupe_key="bin"))
+
+    assert desk.show(answer.key)["status"] == "PENDING"
+
+
+def test_the_board_counts_everything_and_lists_what_fits(desk):
+    for number in range(300):
+        desk.beat(f"c{number}")
+    for number in range(900):
+        desk.create(f"o{number}", area="T1" if number < 700 else "T2", title="长" * 2000)
+
+    board = desk.board()
+
+    assert board["counts"] == {"cleaners": 300, "open": 900, "pool": 200, "IDLE": 0, "BUSY": 300, "OFFLINE": 0}
+    assert (len(board["pool"]), board["pool"][0]["orderId"]) == (100, "o700")
+    assert 20 < len(board["cleaners"]) < 100
