@@ -7,7 +7,13 @@ from aiohttp import web
 STATIC = Path(__file__).with_name("static")
 
 # Named here because a browser refuses a module of the wrong type, and the system's table of types can be wrong.
-_CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_CONTENT_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
 
 _HEADERS = {
     # Trusted Types with no policy make the browser refuse every API that would parse a string as markup.

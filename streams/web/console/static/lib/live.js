@@ -1,0 +1,55 @@
+// Keeps an answer of the API fresh while it is on screen.
+import { getText, parseJson, writes } from "./api.js";
+import { useLayoutEffect, useState } from "./html.js";
+
+const FAST = 400;
+export const SLOW = 2000;
+const AFTER_ERROR = 2000;
+
+/** Asks for `path` again and again, one call at a time and never from a hidden tab. Returns the function that stops. */
+function poll(path, pause, onData, onError) {
+  let timer, lastText, asking, askAgain, stopped;
+
+  async function ask() {
+    clearTimeout(timer);
+    askAgain = asking;
+    if (asking || document.hidden) return;
+    asking = true;
+    let wait = pause;
+    try {
+      const text = await getText(path);
+      if (text !== lastText && !stopped) onData(parseJson(text).data);
+      lastText = text;
+    } catch (error) {
+      if (!stopped) onError(error);
+      [lastText, wait] = [undefined, AFTER_ERROR];
+    }
+    asking = false;
+    if (!stopped) timer = setTimeout(ask, askAgain ? 0 : wait);
+  }
+
+  const unsubscribe = writes.subscribe(ask);
+  document.addEventListener("visibilitychange", ask);
+  ask();
+  return () => {
+    stopped = true;
+    clearTimeout(timer);
+    unsubscribe();
+    document.removeEventListener("visibilitychange", ask);
+  };
+}
+
+/**
+ * `{data, error, loading}` for a GET, or for none while `path` is empty. The last data stays beside an error, and
+ * while another path loads, so that the page does not blink.
+ */
+export function useLive(path, pause = FAST) {
+  const [state, setState] = useState({});
+  useLayoutEffect(() => {
+    if (!path) return undefined;
+    const onError = (error) => setState((old) => ({ path, error, data: old.path === path ? old.data : undefined }));
+    return poll(path, pause, (data) => setState({ path, data }), onError);
+  }, [path, pause]);
+  const loading = state.path !== path;
+  return { data: state.data, error: loading ? undefined : state.error, loading };
+}

@@ -1,0 +1,76 @@
+// One task. What it waits for comes from the worker, so that part works without Postgres.
+import { html } from "../lib/html.js";
+import { t, term } from "../lib/i18n.js";
+import { useLive } from "../lib/live.js";
+import { href, path } from "../lib/route.js";
+import { TaskAnswer } from "../transport/answer.js";
+import { routeOf, TASKS, TaskStatus, TONES, UNFINISHED } from "../transport/states.js";
+import { Age, Badge, Card, Facts, Json, PageHead, Time } from "../ui/basics.js";
+import { Loaded, Stale } from "../ui/loaded.js";
+import { Timeline } from "../ui/subject.js";
+
+const MOVE = ["vehicleCode", "vehicleCode2", "priority", "productArea", "acsTaskType", "agvSystemType", "acs", "externalTaskNo"];
+const BUSINESS = ["ownerService", "bizType", "bizId", "handleCode", "taskType", "taskId", "requestId", "eventId"];
+const PAYLOADS = ["requestParam", "dispatchParam", "resultParam"];
+
+const entry = ({ sequence, time, input, oldStatus, newStatus, actor, verdict, message, payload }) => ({
+  key: sequence,
+  at: time,
+  tone: oldStatus === newStatus ? undefined : TONES.get(newStatus),
+  title: term("taskInput", input),
+  badges: html`
+    ${oldStatus !== newStatus && html`<${TaskStatus} status=${newStatus} />`}
+    ${verdict !== "applied" && html`<${Badge} tone=${verdict === "refused" ? "warn" : "idle"}>${term("verdict", verdict)}<//>`}`,
+  actor: term("actor", actor),
+  body: message && html`<p class="soft">${message}</p>`,
+  payload,
+});
+
+function Details({ task }) {
+  const named = (names) => names.map((name) => [t(`field.${name}`), task[name]]);
+  const at = (name, when) => [t(`field.${name}`), when && html`<${Time} at=${when} />`];
+  const move = [
+    [t("tasks.route"), routeOf(task)],
+    ...named(MOVE),
+    [t("field.isAutoIssue"), task.isAutoIssue === "0" ? t("task.manual") : t("task.automatic")],
+    at("notBefore", task.notBefore),
+    at("created", task.createTime),
+  ];
+  const business = [
+    ...named(BUSINESS),
+    [t("field.callbackStatus"), task.callbackStatus && term("callback", task.callbackStatus)],
+    [t("field.callbackRetryCount"), task.callbackRetryCount || null],
+  ];
+  const payloads = PAYLOADS.filter((name) => task[name]);
+  return html`
+    <${Card} title=${t("form.move")}><div class="card-body"><${Facts} facts=${move} /></div><//>
+    <${Card} title=${t("form.business")}><div class="card-body"><${Facts} facts=${business} /></div><//>
+    ${payloads.length > 0 && html`
+      <${Card} title=${t("task.payloads")}>
+        <div class="card-body stack tight">
+          ${payloads.map((name) => html`<details key=${name}><summary>${t(`field.${name}`)}</summary><${Json} value=${task[name]} /></details>`)}
+        </div>
+      <//>`}`;
+}
+
+export function TaskPage({ query: { taskId = "0" } }) {
+  const address = TASKS + path`/${taskId}`;
+  const [live, history] = [useLive(address), useLive(`${address}/history`)];
+  const [task, back] = [live.data, [href("tasks"), t("tasks.title")]];
+  if (!task) return html`<${PageHead} title=${t("tasks.task")} subtitle=${taskId} back=${back} /><div class="card"><${Loaded} live=${live} /></div>`;
+  const badges = html`
+    <${TaskStatus} status=${task.taskStatus} />
+    ${task.deleted && html`<${Badge} tone="idle">${t("field.deleted")}<//>`}
+    ${UNFINISHED.includes(task.taskStatus) && html`<span class="faint">${t("task.since")} <${Age} since=${task.statusTime} /></span>`}`;
+  const subtitle = [task.taskName, task.bizId, routeOf(task)].filter(Boolean).join(" · ");
+  return html`
+    <${PageHead} title=${task.taskCode} badges=${badges} subtitle=${subtitle} back=${back} />
+    <${Stale} live=${live} />
+    <${TaskAnswer} task=${task} />
+    <div class="split">
+      <${Card} title=${t("subject.timeline")}>
+        <${Loaded} live=${history}>${({ items }) => html`<${Timeline} entries=${items.map(entry)} />`}<//>
+      <//>
+      <div class="stack"><${Details} task=${task} /></div>
+    </div>`;
+}
