@@ -8,7 +8,7 @@ from schemas.codec import Codec
 from schemas.settings import Settings
 from sinks.health import Health
 from sinks.kafka import Publisher
-from streams.web import console, gate, probes, transport
+from streams.web import console, feedback, gate, probes
 from streams.web.kafka import GATEWAY, PUBLISHER
 
 if TYPE_CHECKING:
@@ -17,8 +17,11 @@ if TYPE_CHECKING:
 
 def mount_worker(app: web.Application, settings: Settings, health: Health, codec: Codec, gateway: "Gateway") -> None:
     """Adds the whole API and the console, and guards every other route of the app. Call it before others add theirs."""
+    from streams.web import api  # Here, so that a bridge starts without loading the rules and Redis.
+
     app[probes.HEALTH], app[GATEWAY], app[PUBLISHER] = health, gateway, gateway.publisher
-    gate.install(app, settings, [*probes.routes, *transport.feedback_routes, *transport.routes], console.routes())
+    api.connect(app, settings, health, codec, gateway)
+    gate.install(app, settings, api.routes, console.routes())
 
 
 def role_app(settings: Settings, health: Health, publisher: Publisher | None = None) -> web.Application:
@@ -27,5 +30,5 @@ def role_app(settings: Settings, health: Health, publisher: Publisher | None = N
     app[probes.HEALTH] = health
     if publisher:
         app[PUBLISHER] = publisher
-    gate.install(app, settings, [*probes.routes, *(transport.feedback_routes if publisher else ())], ())
+    gate.install(app, settings, [*probes.routes, *(feedback.routes if publisher else ())], ())
     return app

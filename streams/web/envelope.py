@@ -8,6 +8,7 @@ from aiohttp import web
 
 from schemas.fields import dump_json
 from schemas.record import BadRecord
+from sinks.postgres.connection import ViewsUnavailable
 
 log = structlog.get_logger()
 
@@ -33,6 +34,8 @@ def refusal_for(error: Exception) -> Refusal:
             return error
         case BadRecord():
             return Refusal(413 if error.cause == "too-large" else 400, str(error))
+        case ViewsUnavailable():
+            return Refusal(503, str(error))
         case web.HTTPMethodNotAllowed():
             allowed = ", ".join(sorted(error.allowed_methods))
             return Refusal(405, f"this path takes only {allowed}", headers={"Allow": allowed})

@@ -1,0 +1,41 @@
+"""Every call of the API. `python -m streams.web.api` prints their OpenAPI document."""
+
+import json
+from functools import cache
+
+from aiohttp import web
+
+from schemas.codec import Codec
+from schemas.settings import Settings
+from sinks.health import Health
+from sinks.views import Views
+from streams.runtime.gateway import Gateway
+from streams.web import feedback, incidents, openapi, orders, probes, status, tasks
+from streams.web.monitor import Monitor
+from streams.web.routes import Call, Nothing, Routes
+from streams.web.views import VIEWS
+
+routes = Routes([*tasks.routes, *feedback.routes, *orders.routes, *incidents.routes, *status.routes, *probes.routes])
+
+
+def connect(app: web.Application, settings: Settings, health: Health, codec: Codec, gateway: Gateway) -> None:
+    """Gives the app what the calls that only a worker serves need."""
+    app[incidents.CODEC] = codec
+    views = app[VIEWS] = Views(settings)
+    monitor = app[status.MONITOR] = Monitor(settings, health, gateway, views)
+    app.on_cleanup.extend([lambda _: monitor.close(), lambda _: views.close()])
+
+
+@cache
+def openapi_text() -> str:
+    return json.dumps(openapi.document(routes), indent=1, ensure_ascii=False)
+
+
+@routes.get("/openapi.json", gives="application/json")
+async def describe(call: Call, _: Nothing) -> web.Response:
+    """This document."""
+    return web.Response(text=openapi_text(), content_type="application/json")
+
+
+if __name__ == "__main__":
+    print(openapi_text())

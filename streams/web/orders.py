@@ -1,0 +1,132 @@
+"""Calls about cleaning: orders, cleaners and sites."""
+
+from aiohttp import web
+
+from schemas.cleaning.messages import AboutSite, CreateOrder, Heartbeat, OrderAction, PullOrder
+from schemas.cleaning.rows import board_key, cleaner_key, order_key
+from schemas.fields import RequiredCode
+from schemas.record import BadRecord
+from sinks.views import OrderFilter, ViewsUnavailable
+from streams.web.envelope import Refusal, answer
+from streams.web.kafka import Receipt, hand_over, look_up, passed_on, write
+from streams.web.routes import Call, Nothing, Routes
+from streams.web.shapes import Cleaner, Items, Json, Order, Page, columns
+from streams.web.spreadsheet import download
+from streams.web.views import VIEWS, Paged, Timeline, found
+
+ORDERS = "/api/cleaning/orders"
+ORDER = "/api/cleaning/sites/{siteId}/orders/{orderId}"
+CLEANER = "/api/cleaning/sites/{siteId}/cleaners/{cleanerId}"
+
+routes = Routes()
+
+
+class AboutOrder(AboutSite):
+    order_id: RequiredCode
+
+
+class AboutCleaner(AboutSite):
+    cleaner_id: RequiredCode
+
+    def name(self) -> str:
+        return f"cleaner {self.cleaner_id} at site {self.site_id}"
+
+
+class OrderSearch(OrderFilter, Paged):
+    pass
+
+
+class OrderTimeline(AboutOrder, Timeline):
+    pass
+
+
+async def _live(call: Call, about: AboutSite, key: str, name: str) -> web.Response:
+    live = await look_up(call, "cleaning", about.site_id, key)
+    return passed_on(found(None if live.code == 404 else live, name))
+
+
+@routes.post("/api/cleaning/heartbeats", "badge", gives=Receipt)
+async def beat(call: Call, items: list[Heartbeat | BadRecord]) -> web.Response:
+    """Takes badges' heartbeats, and answers once Kafka has them."""
+    return await hand_over(call, items)
+
+
+@routes.post(ORDERS, "upstream", "operate", gives=Order)
+async def create_order(call: Call, creation: CreateOrder) -> web.Response:
+    """Creates an order. A repeat of its orderId, requestId or dedupeKey answers with the order that is there."""
+    if creation.operator or (call.caller.name and "upstream" not in call.caller.rights):
+        creation.operator = call.caller.signature(creation.operator)
+    return passed_on(await write(call, creation))
+
+
+@routes.post(ORDER + "/{action}", "badge", "operate", gives=Order)
+async def act_on_order(call: Call, action: OrderAction) -> web.Response:
+    """Takes a cleaner's action on an order. Without a cleanerId it is a supervisor's, and needs the right operate."""
+    if not action.cleaner_id:
+        call.caller.require(["operate"])
+    action.operator = "" if action.cleaner_id else call.caller.signature(action.operator)
+    return passed_on(await write(call, action))
+
+
+@routes.post(CLEANER + "/pull", "badge", "operate", gives=Order | None)
+async def pull_order(call: Call, pull: PullOrder) -> web.Response:
+    """Gives a cleaner their next order, if there is one, at a site in pull mode."""
+    return passed_on(await write(call, pull))
+
+
+@routes.get(ORDER, "read", "badge", gives=Order)
+async def get_order(call: Call, about: AboutOrder) -> web.Response:
+    """An order as it is now; after the retention time, from Postgres."""
+    live = await look_up(call, "cleaning", about.site_id, order_key(about.site_id, about.order_id))
+    if live.code != 404:
+        return passed_on(live)
+    try:
+        order = await call[VIEWS].orders.get(about.site_id, about.order_id)
+    except ViewsUnavailable as error:
+        raise Refusal(503, f"order {about.order_id} is not live, and ended ones cannot be read: {error}") from None
+    order = found(order, f"order {about.order_id} at site {about.site_id}")
+    return answer({**order, "actions": [], "waitingFor": None})
+
+
+@routes.get(ORDER + "/history", "read", gives=Page[Json])
+async def order_history(call: Call, timeline: OrderTimeline) -> web.Response:
+    """An order's moves and dispatch decisions, oldest first."""
+    orders = call[VIEWS].orders
+    return answer(await orders.timeline(timeline.site_id, timeline.order_id, timeline.cursor, timeline.limit))
+
+
+@routes.get(ORDERS, "read", gives=Page[Order])
+async def search_orders(call: Call, search: OrderSearch) -> web.Response:
+    """Searches orders in Postgres, newest first."""
+    return answer(await call[VIEWS].orders.search(search, search.cursor, search.limit))
+
+
+@routes.get(ORDERS + "/export.csv", "read", gives="text/csv")
+async def export_orders(call: Call, matching: OrderFilter) -> web.StreamResponse:
+    """Every order that a search would find, as CSV."""
+    return await download(call.request, "orders.csv", columns(Order), call[VIEWS].orders.stream(matching))
+
+
+@routes.get(CLEANER, "read", "badge", gives=Cleaner)
+async def get_cleaner(call: Call, about: AboutCleaner) -> web.Response:
+    """A cleaner as they are now."""
+    return await _live(call, about, cleaner_key(about.site_id, about.cleaner_id), about.name())
+
+
+@routes.get(CLEANER + "/queue", "read", "badge", gives=Cleaner)
+async def get_queue(call: Call, about: AboutCleaner) -> web.Response:
+    """A cleaner from Redis, or from Postgres while Redis is away. It may be a moment behind."""
+    cleaner = await call[VIEWS].orders.cleaner(about.site_id, about.cleaner_id)
+    return answer(found(cleaner, about.name()))
+
+
+@routes.get("/api/cleaning/sites", "read", gives=Items[Json])
+async def list_sites(call: Call, _: Nothing) -> web.Response:
+    """Every site, with its counts of cleaners and orders."""
+    return answer(Items(await call[VIEWS].orders.sites()))
+
+
+@routes.get("/api/cleaning/sites/{siteId}/board", "read", gives=Json)
+async def get_board(call: Call, site: AboutSite) -> web.Response:
+    """A site as it is now: its `counts`, its first 200 `cleaners` with their work, and the head of its `pool`."""
+    return await _live(call, site, board_key(site.site_id), f"site {site.site_id}")

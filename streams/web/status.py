@@ -1,0 +1,96 @@
+"""Calls about the installation as a whole."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from aiohttp import web
+from pydantic import Field
+
+from schemas.fields import Code
+from schemas.record import Record
+from schemas.settings.http import Right
+from schemas.transitions import Transition
+from schemas.transport import states as transport
+from streams.cleaning import states as cleaning
+from streams.cleaning.policy import Policy
+from streams.domains import DOMAINS
+from streams.web.envelope import Refusal, answer
+from streams.web.kafka import GATEWAY, passed_on, through_kafka
+from streams.web.monitor import Monitor, Status
+from streams.web.routes import SETTINGS, Call, Nothing, Routes
+from streams.web.shapes import Items, Json, Shape
+from streams.web.views import VIEWS, Limit
+
+MONITOR = web.AppKey("monitor", Monitor)
+WEEK_MINUTES = 7 * 24 * 60
+
+routes = Routes()
+
+
+class Span(Record):
+    minutes: Annotated[int, Field(ge=1, le=WEEK_MINUTES)] = 60
+    """How far back the charts reach."""
+
+
+class Survey(Record):
+    domain: Code
+    """transport or cleaning."""
+    what: Literal["rows", "timers"]
+    partition: Annotated[int, Field(ge=0)] = 0
+    offset: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    limit: Limit = 100
+
+
+class Identity(Shape):
+    tokens_on: bool
+    name: str | None
+    rights: list[Right]
+
+
+class Surveyed(Items[Json]):
+    total: int
+
+
+def _moves(transitions: Iterable[Transition]) -> list[Json]:
+    return [{"from": old, "to": move.target, "on": move.cause} for move in transitions for old in sorted(move.sources)]
+
+
+@routes.get("/api/whoami", gives=Identity)
+async def whoami(call: Call, _: Nothing) -> web.Response:
+    """Whether tokens are on, and the name and rights of the one that was sent."""
+    return answer(Identity(bool(call[SETTINGS].tokens), call.caller.name, sorted(call.caller.rights)))
+
+
+@routes.get("/api/meta", "read", gives=Json)
+async def meta(call: Call, _: Nothing) -> web.Response:
+    """The states and transitions of both domains, and the configured owners, order types and ACS."""
+    settings = call[SETTINGS]
+    tasks = {"states": transport.STATES, "transitions": _moves(transport.TRANSITIONS), "owners": settings.owners}
+    orders = {"transitions": _moves(cleaning.TRANSITIONS), "orderTypes": list(Policy(settings).order_types)}
+    return answer({"transport": tasks, "cleaning": orders, "acs": sorted(settings.acs_names())})
+
+
+@routes.get("/api/status", "read", gives=Status)
+async def status(call: Call, _: Nothing) -> web.Response:
+    """The health of each ACS, partition and store, and each role's lag. It answers whatever is down."""
+    return answer(await call[MONITOR].status())
+
+
+@routes.get("/api/overview", "read", gives=Json)
+async def overview(call: Call, span: Span) -> web.Response:
+    """Tasks by state with the oldest of each, throughput, time per stage, and counts of what is open."""
+    return answer(await call[VIEWS].overview(span.minutes))
+
+
+@routes.get("/api/live/{domain}/{what}", "read", gives=Surveyed)
+async def live(call: Call, survey: Survey) -> web.Response:
+    """A partition's committed rows or pending timers, from whichever worker owns it. Their layout is private."""
+    settings, domains = call[SETTINGS], [domain.name for domain in DOMAINS]
+    if survey.domain not in domains:
+        raise Refusal(404, f"the domain must be {' or '.join(domains)}")
+    if survey.partition >= settings.partitions:
+        raise Refusal(404, f"the partitions are 0 to {settings.partitions - 1}")
+    pending = call[GATEWAY].survey(
+        survey.domain, survey.what, survey.partition, settings.http_timeout, survey.offset, survey.limit
+    )
+    return passed_on(await through_kafka(pending))

@@ -1,0 +1,246 @@
+"""Calls about transport tasks."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+import msgspec
+from aiohttp import web
+from pydantic import Field, create_model
+
+from schemas.fields import MAX_BATCH_LENGTH, Code, Id, Text, dump_json
+from schemas.record import BadRecord, Record
+from schemas.transport.messages import AboutTask, CallbackResult, CreateTask, TaskCommand
+from schemas.transport.states import FINAL
+from sinks.views import TaskFilter, ViewsUnavailable
+from streams.runtime.calls import Answer
+from streams.web.envelope import Refusal, answer
+from streams.web.kafka import NO_DATA, look_up, new_request_id, passed_on, refused, settled, write
+from streams.web.routes import Call, Routes
+from streams.web.shapes import Json, LiveTask, Page, Shape, Task, columns
+from streams.web.spreadsheet import download
+from streams.web.views import VIEWS, Paged, Timeline
+
+TASKS = "/api/task/transport"
+RPC = "/rpc-api/task/transport"
+
+routes = Routes()
+
+
+class TaskSearch(TaskFilter, Paged):
+    pass
+
+
+class TaskTimeline(AboutTask, Timeline):
+    pass
+
+
+class Signed(Record):
+    request_id: Code = ""
+    """Makes a resend safe."""
+    operator: Code = ""
+    """Who acts. With tokens, it is recorded beside the token's name."""
+    reason: Text = ""
+
+
+class Action(AboutTask, Signed):
+    action: Literal["issue", "cancel", "force-cancel", "finish", "retry"]
+
+
+class Deletion(AboutTask, Signed):
+    pass
+
+
+_CHANGEABLE: dict[str, Any] = {
+    name: (info.rebuild_annotation(), Field(default_factory=str, description=info.description))
+    for name, info in CreateTask.model_fields.items()
+    if name != "request_id"
+}
+Update = create_model("Update", __base__=(AboutTask, Signed), **_CHANGEABLE)
+_CHANGEABLE_NAMES = {Update.model_fields[name].alias for name in _CHANGEABLE}
+
+
+class BulkAction(Signed, extra="forbid"):
+    """Unknown fields are refused, since a misspelt dryRun would act."""
+
+    action: Literal["retry", "cancel"]
+    task_ids: Annotated[list[Id], Field(max_length=MAX_BATCH_LENGTH)]
+    dry_run: bool = False
+    """Changes nothing, and says which of the tasks allow the action now."""
+
+
+class Brief(Shape):
+    """The fields of a live task that batches need. Decoding it skips the free-form maps."""
+
+    task_id: int | None = None
+    task_code: str | None = None
+    task_status: str | None = None
+    actions: list[str] = []  # noqa: RUF012
+
+
+class ItemOutcome(Shape):
+    """`code` and `msg` are those that a call for this item alone would give."""
+
+    code: int
+    msg: str
+    task_id: int | None
+    task_code: str | None
+    task_status: str | None
+
+
+class CreationOutcome(ItemOutcome):
+    """`repeat` is true if the task was there already."""
+
+    repeat: bool
+    request_id: str | None
+
+
+def _brief(outcome: Answer) -> Brief:
+    return msgspec.json.decode(outcome.data, type=Brief | None) or Brief()
+
+
+def _command(call: Call, signed: Signed, task_id: int, action: Any, changes: str = "") -> TaskCommand:
+    return TaskCommand(
+        task_id=task_id,
+        action=action,
+        request_id=signed.request_id,
+        operator=call.caller.signature(signed.operator),
+        reason=signed.reason,
+        changes=changes,
+    )
+
+
+async def _live(call: Call, task_id: int) -> Answer:
+    return await look_up(call, "transport", str(task_id), str(task_id))
+
+
+async def _retired(call: Call, task_id: int) -> Json:
+    """A task that is not in the live tables, from Postgres."""
+    try:
+        task = await call[VIEWS].tasks.get(task_id)
+    except ViewsUnavailable as error:
+        raise Refusal(503, f"task {task_id} is not live, and ended ones cannot be read: {error}") from None
+    if task is None:
+        raise Refusal(404, f"there is no task {task_id}")
+    deletable = task["taskStatus"] in FINAL and not task["deleted"]
+    return {**task, "actions": ["delete"] if deletable else [], "waitingFor": None}
+
+
+async def _command_outcome(call: Call, command: TaskCommand) -> web.Response:
+    outcome = await write(call, command)
+    if outcome.code == 404:
+        with suppress(Refusal):
+            task = await _retired(call, command.task_id)
+            return answer(task, f"task {command.task_id} is in {task['taskStatus']} and is no longer live", 409)
+    return passed_on(outcome)
+
+
+@routes.post(f"{RPC}/create", "upstream", "operate", gives=LiveTask)
+async def create_task(call: Call, creation: CreateTask) -> web.Response:
+    """Creates a task.
+
+    A repeat of its requestId or its business key answers with the task that is there, and says so in `msg`.
+    """
+    return passed_on(await write(call, creation))
+
+
+@routes.post(f"{RPC}/create-many", "upstream", "operate", gives=list[CreationOutcome])
+async def create_tasks(call: Call, items: list[CreateTask | BadRecord]) -> web.Response:
+    """Creates many tasks, and gives the outcome of each in their order."""
+
+    async def create(item: CreateTask | BadRecord) -> CreationOutcome:
+        outcome = refused(item) if isinstance(item, BadRecord) else await settled(write(call, item))
+        task, repeat = _brief(outcome), outcome.code == 0 and outcome.msg.startswith("repeat")
+        request_id = item.request_id if isinstance(item, CreateTask) else None
+        return CreationOutcome(
+            outcome.code, outcome.msg, task.task_id, task.task_code, task.task_status, repeat, request_id
+        )
+
+    return answer(await asyncio.gather(*map(create, items)))
+
+
+@routes.post(f"{RPC}/callback-result", "upstream", gives=LiveTask)
+async def answer_event(call: Call, callback: CallbackResult) -> web.Response:
+    """Takes an owner's answer to a task's event. A repeat is acknowledged, however late."""
+    outcome = await write(call, callback)
+    if outcome.code != 404:
+        return passed_on(outcome)
+    task = await _retired(call, callback.task_id)
+    return answer(task, *_late_callback_verdict(callback, task))
+
+
+def _late_callback_verdict(callback: CallbackResult, task: Mapping[str, Any]) -> tuple[str, int]:
+    if callback.event_id != task["eventId"] or callback.event_type not in ("", task["eventType"]):
+        return f"the task's event is {task['eventType']} {task['eventId']}", 409
+    if task["taskStatus"] not in FINAL:
+        return "the task has ended, and Postgres does not show it yet: try again", 503
+    return "repeat: the task has ended", 0
+
+
+@routes.post(TASKS + "/bulk/{action}", "operate", gives=list[ItemOutcome])
+async def act_on_tasks(call: Call, bulk: BulkAction) -> web.Response:
+    """Acts on many tasks, and gives the outcome for each in their order."""
+    bulk.request_id = bulk.request_id or new_request_id()
+
+    async def act(task_id: int) -> ItemOutcome:
+        pending = _live(call, task_id) if bulk.dry_run else write(call, _command(call, bulk, task_id, bulk.action))
+        outcome = await settled(pending)
+        task, code, msg = _brief(outcome), outcome.code, outcome.msg
+        if bulk.dry_run and not code and bulk.action not in task.actions:
+            code, msg = 409, f"this task in {task.task_status} does not allow {bulk.action}"
+        return ItemOutcome(code, msg, task_id, task.task_code, task.task_status)
+
+    return answer(await asyncio.gather(*map(act, bulk.task_ids)))
+
+
+@routes.post(TASKS + "/{taskId}/{action}", "operate", gives=LiveTask)
+async def act_on_task(call: Call, action: Action) -> web.Response:
+    """Takes an operator's action on a task, and records who took it and why."""
+    return await _command_outcome(call, _command(call, action, action.task_id, action.action))
+
+
+@routes.post(TASKS + "/{taskId}/update", "operate", gives=LiveTask)
+async def update_task(call: Call, update: Update) -> web.Response:  # type: ignore[valid-type]
+    """Changes a task in 010 or 040.
+
+    A field that is left out stays as it is, and one that is null or empty is cleared.
+    """
+    changes = dump_json({name: value for name, value in call.fields.items() if name in _CHANGEABLE_NAMES}).decode()
+    return await _command_outcome(call, _command(call, update, update.task_id, "update", changes))
+
+
+@routes.post(TASKS + "/{taskId}/delete", "operate", gives=LiveTask)
+async def delete_task(call: Call, deletion: Deletion) -> web.Response:
+    """Marks an ended task as deleted, which hides it from searches."""
+    task_id = deletion.task_id
+    retired = await _retired(call, task_id) if (await _live(call, task_id)).code == 404 else None
+    outcome = await write(call, _command(call, deletion, task_id, "delete"))
+    if outcome.code or outcome.data != NO_DATA:
+        return passed_on(outcome)
+    return answer((retired or await _retired(call, task_id)) | {"deleted": True, "actions": []}, outcome.msg)
+
+
+@routes.get(TASKS, "read", gives=Page[Task])
+async def search_tasks(call: Call, search: TaskSearch) -> web.Response:
+    """Searches tasks in Postgres, newest first."""
+    return answer(await call[VIEWS].tasks.search(search, search.cursor, search.limit))
+
+
+@routes.get(TASKS + "/export.csv", "read", gives="text/csv")
+async def export_tasks(call: Call, matching: TaskFilter) -> web.StreamResponse:
+    """Every task that a search would find, as CSV."""
+    return await download(call.request, "tasks.csv", columns(Task), call[VIEWS].tasks.stream(matching))
+
+
+@routes.get(TASKS + "/{taskId}", "read", gives=LiveTask)
+async def get_task(call: Call, task: AboutTask) -> web.Response:
+    """A task as it is now; after the retention time, from Postgres."""
+    live = await _live(call, task.task_id)
+    return answer(await _retired(call, task.task_id)) if live.code == 404 else passed_on(live)
+
+
+@routes.get(TASKS + "/{taskId}/history", "read", gives=Page[Json])
+async def task_history(call: Call, timeline: TaskTimeline) -> web.Response:
+    """Every input to a task and what came of it, oldest first."""
+    return answer(await call[VIEWS].tasks.timeline(timeline.task_id, timeline.cursor, timeline.limit))
