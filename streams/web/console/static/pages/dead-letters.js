@@ -83,7 +83,7 @@ export function DeadLettersPage({ query: { replayed = "false", cause, cursor } }
       <${Results} live=${live} label=${t("nav.deadLetters")} columns=${columns()} hrefOf=${letterHref}>
         ${waiting
           ? html`<${Blank} icon="circle-check" tone="good" title=${t("letters.none")} text=${t("letters.noneText")} />`
-          : html`<${Blank} icon="mail-warning" title=${t("letters.noneReplayed")} />`}
+          : html`<${Blank} icon="mail-x" title=${t("letters.noneReplayed")} />`}
       <//>
     </div>`;
 }
@@ -126,7 +126,7 @@ function Letter({ letter }) {
   ];
   const state = letter.failedAgainAs ? "failedAgain" : letter.replayedAt ? "replayed" : letter.replayable ? "waiting" : "stuck";
   return html`
-    <${Answer} tone=${state === "replayed" ? "good" : "warn"} icon="mail-warning" sentence=${() => term("letterState", state)} detail=${letter.message}>
+    <${Answer} tone=${state === "replayed" ? "good" : "warn"} icon="mail-x" sentence=${() => term("letterState", state)} detail=${letter.message}>
       <${ReplayButton} letter=${letter} kind="primary" />
     <//>
     <div class="split">

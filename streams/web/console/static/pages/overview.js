@@ -28,9 +28,9 @@ function Tiles({ overview }) {
   return html`
     <div class="tiles">
       ${tile(t("overview.moving"), tasksIn(MOVING), "forklift", "active", href("tasks", { status: MOVING.join(",") }))}
-      ${tile(t("overview.failed"), tasksIn(["090"]), "triangle-alert", "bad", href("tasks", { status: "090" }))}
+      ${tile(t("overview.failed"), tasksIn(["090"]), "triangle-exclamation-point", "bad", href("tasks", { status: "090" }))}
       ${tile(t("overview.orders"), overview && sum(Object.values(overview.orders)), "clipboard-list", "queued", href("board"))}
-      ${tile(t("nav.deadLetters"), overview?.deadLetters, "mail-warning", "warn", href("dead-letters"))}
+      ${tile(t("nav.deadLetters"), overview?.deadLetters, "mail-x", "warn", href("dead-letters"))}
     </div>`;
 }
 

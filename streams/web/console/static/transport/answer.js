@@ -40,7 +40,7 @@ function sentence({ waitingFor: waiting, taskStatus, ownerService, actions }, no
 export function TaskAnswer({ task, heading }) {
   const primary = remedy(task);
   const needsPerson = task.taskStatus === "090" || primary === "retry";
-  const icon = needsPerson ? "triangle-alert" : { "070": "circle-check", "080": "ban" }[task.taskStatus] ?? "hourglass";
+  const icon = needsPerson ? "triangle-exclamation-point" : { "070": "circle-check", "080": "ban" }[task.taskStatus] ?? "hourglass";
   return html`
     <${Answer} tone=${needsPerson ? "bad" : TONES.get(task.taskStatus)} icon=${icon} heading=${heading}
       sentence=${(now) => sentence(task, now)} detail=${lastError(task)}>

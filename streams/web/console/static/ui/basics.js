@@ -53,7 +53,7 @@ export function PageHead({ title, badges, subtitle, back, children }) {
 
 export const Notice = ({ tone, title, children, ...rest }) => html`
   <div class="notice" data-tone=${tone} ...${rest}>
-    <${Icon} name=${{ good: "circle-check", active: "info" }[tone] ?? "triangle-alert"} />
+    <${Icon} name=${{ good: "circle-check", active: "info" }[tone] ?? "triangle-exclamation-point"} />
     <div>${title && html`<strong>${title} </strong>`}${children}</div>
   </div>`;
 

@@ -36,7 +36,7 @@ function Menu({ section, version }) {
         ${link("board", "users", t("nav.board"))}
         ${link("orders", "clipboard-list", t("nav.orders"))}
         <span class="nav-group">${t("nav.platform")}</span>
-        ${link("dead-letters", "mail-warning", t("nav.deadLetters"))}
+        ${link("dead-letters", "mail-x", t("nav.deadLetters"))}
         ${link("system", "server", t("nav.system"))}
         <p class="side-foot">${Intl.DateTimeFormat().resolvedOptions().timeZone}<br />${version && `v${version}`}</p>
       </nav>
