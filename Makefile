@@ -52,3 +52,7 @@ fuzz: $(INSTALLED) ## Fuzz the codec and the HTTP API, each for FUZZ_SECONDS
 
 bench-http: $(INSTALLED) ## Time each HTTP call
 	$(BIN)/python -m benchmarks.http_calls
+
+.PHONY: simulation
+simulation: $(INSTALLED) ## Run the rules under faults on a virtual clock (SEED=1 INPUTS=1000000)
+	$(BIN)/python -m tests.transport.simulation $(or $(SEED),1) $(or $(INPUTS),1000000)

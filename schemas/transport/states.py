@@ -1,6 +1,8 @@
 """The states of a task and every move between them. The rules make no move that is not listed here."""
 
-from typing import Final, NamedTuple
+from typing import Final
+
+from schemas.transitions import Transition
 
 INCOMPLETE: Final = "010"
 READY: Final = "040"
@@ -45,13 +47,6 @@ EVENT_TYPES: Final = {
 }
 
 
-class Transition(NamedTuple):
-    cause: str
-    """In capitals, what the ACS reports."""
-    sources: frozenset[str]
-    target: str
-
-
 def _from(*states: str) -> frozenset[str]:
     return frozenset(states)
 
@@ -78,6 +73,7 @@ TRANSITIONS = (
     Transition("owner done", _from(MOVED), FINISHED),
     Transition("owner done", _from(CALLED_OFF), CANCELLED),
 )
+"""A cause in capitals is what the ACS says of the task."""
 
 NEXT = {state: {move.cause: move.target for move in TRANSITIONS if state in move.sources} for state in STATES}
 """For each state, where each cause leads."""
