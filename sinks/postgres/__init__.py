@@ -1,0 +1,1 @@
+"""The Postgres view: its tables, what writes them and what reads them."""

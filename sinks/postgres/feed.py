@@ -1,0 +1,87 @@
+"""Reads ahead of the store, up to a bound, so that a batch is whatever arrived while the last was written."""
+
+import asyncio
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord
+
+from schemas.settings import Settings
+from sinks import kafka
+from sinks.postgres.offsets import Cursor, Moved
+from sinks.postgres.resume import Cursors
+from sinks.postgres.write.bulk import Placed
+
+BACKLOG_BYTES = 16 * 1024 * 1024
+_RECORD_OVERHEAD = 500
+_SMALL_FETCH_BYTES = 256 * 1024
+_REST_SECONDS = 0.025
+
+
+def sink_consumer(settings: Settings, **options: Any) -> AIOKafkaConsumer:
+    # A fetch that is out holds up the next, even if it asks only for idle partitions. So its wait is short.
+    return kafka.consumer(settings, fetch_max_wait_ms=250, fetch_max_bytes=BACKLOG_BYTES // 2, **options)
+
+
+@dataclass
+class Batch:
+    """Of one topic."""
+
+    records: list[Placed] = field(default_factory=list)
+    moves: dict[int, tuple[Cursor, Cursor]] = field(default_factory=dict)
+    """Each partition's cursor before the records, and after."""
+
+
+class Feed:
+    def __init__(self, consumer: AIOKafkaConsumer, cursors: Cursors, patience: float) -> None:
+        self._consumer, self._patience = consumer, patience
+        self._cursors = dict(cursors)
+        self._batches: dict[str, Batch] = {}
+        self._size = 0
+        self._arrived, self._taken = asyncio.Event(), asyncio.Event()
+        for tp, cursor in cursors.items():
+            consumer.seek(tp, cursor.next_offset)
+        consumer.resume(*cursors)
+
+    async def run(self) -> None:
+        while True:
+            began, size = monotonic(), self._size
+            await self._fetch()
+            if self._size - size < _SMALL_FETCH_BYTES:
+                await asyncio.sleep(_REST_SECONDS)  # Or a trickle of records would cost a request each.
+            if monotonic() - began > self._patience:
+                raise Moved  # The process was stopped for so long that anything may have happened to the log.
+            while self._size >= BACKLOG_BYTES:
+                self._taken.clear()
+                await self._taken.wait()
+
+    async def take(self, timeout: float) -> dict[str, Batch]:
+        """All that has been read since the last call, by topic. Empty if nothing came in time."""
+        try:
+            await asyncio.wait_for(self._arrived.wait(), timeout)
+        except TimeoutError:
+            return {}
+        batches, self._batches, self._size = self._batches, {}, 0
+        self._arrived.clear()
+        self._taken.set()
+        return batches
+
+    async def _fetch(self) -> None:
+        fetched = await self._consumer.getmany(timeout_ms=500)
+        for tp, old in self._cursors.items():
+            # The position also passes transaction markers, which must not look like missed records later.
+            if (position := await self._consumer.position(tp)) > old.next_offset:
+                self._cursors[tp] = self._add(old, fetched.get(tp, []), position)
+
+    def _add(self, old: Cursor, records: list[ConsumerRecord], next_offset: int) -> Cursor:
+        new = old._replace(next_offset=next_offset)
+        batch = self._batches.setdefault(old.topic, Batch())
+        if records:
+            new = new._replace(last_offset=records[-1].offset, last_timestamp=records[-1].timestamp)
+            batch.records += (Placed(it.partition, it.offset, old.base + it.offset, it.value or b"") for it in records)
+            self._size += sum(record.serialized_value_size + _RECORD_OVERHEAD for record in records)
+        first, _ = batch.moves.get(old.partition, (old, old))
+        batch.moves[old.partition] = first, new
+        self._arrived.set()
+        return new

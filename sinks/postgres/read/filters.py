@@ -1,0 +1,84 @@
+"""What a search can ask for. Text matches a whole value in any letter case, and what is blank is not asked."""
+
+from collections.abc import Callable, Collection
+from typing import Annotated, Any, get_args
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from schemas.cleaning import areas
+from schemas.cleaning.messages import Priority, Status
+from schemas.fields import MAX_ID, Code, Time, Word
+from schemas.record import Record
+from schemas.transport.states import STATES
+
+
+def _some_of(allowed: Collection[str], tidy: Callable[[str], str] = str) -> AfterValidator:
+    def check(text: str) -> str:
+        words = [tidy(word) for word in text.replace(",", " ").split()]
+        if any(word not in allowed for word in words):
+            raise ValueError(f"must be some of {', '.join(allowed)}, separated by commas")
+        return ",".join(words)
+
+    return AfterValidator(check)
+
+
+def words(text: str) -> list[str]:
+    return text.split(",") if text else []
+
+
+def _query_time(value: Any) -> Any:
+    return int(value) if isinstance(value, str) and value.isascii() and value.isdigit() else value
+
+
+QueryTime = Annotated[Time, BeforeValidator(_query_time)]
+
+
+class Filter(Record):
+    model_config = ConfigDict(extra="forbid")  # A misspelt filter would match too much.
+
+    created_from: QueryTime = 0
+    """Created at this time or later."""
+    created_to: QueryTime = 0
+    """Created before this time."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in fields.items() if not (isinstance(value, str) and not value.strip())}
+
+
+class TaskFilter(Filter):
+    q: Code = ""
+    """An id, code, business id, carrier, point or external number."""
+    task_id: Annotated[int, Field(ge=1, le=MAX_ID)] | None = None
+    task_code: Word = ""
+    biz_id: Code = ""
+    biz_type: Code = ""
+    vehicle_code: Code = ""
+    """Either carrier."""
+    point_code: Code = ""
+    """Any of the four points."""
+    owner_service: Word = ""
+    status: Annotated[Code, _some_of(STATES, lambda code: code.zfill(3))] = ""
+    """One or more, separated by commas."""
+    callback_status: Annotated[Word, _some_of(("PENDING", "SUCCESS", "FAILED"))] = ""
+    incident_cause: Code = ""
+    """Tasks with an open incident of this cause."""
+    deleted: bool = False
+    """Deleted tasks instead of the others."""
+
+
+class OrderFilter(Filter):
+    q: Code = ""
+    """An order id, area or assignee."""
+    site_id: Code = ""
+    """In its own letter case."""
+    order_id: Code = ""
+    area_id: Annotated[Code, AfterValidator(areas.tidy)] = ""
+    """This area and all below it."""
+    assignee_id: Code = ""
+    order_type: Word = ""
+    status: Annotated[Word, _some_of(get_args(Status))] = ""
+    """One or more, separated by commas."""
+    priority: Annotated[Word, _some_of(get_args(Priority))] = ""
+    """One or more, separated by commas."""

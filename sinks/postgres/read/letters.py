@@ -1,0 +1,135 @@
+"""Dead letters, and their replay.
+
+A letter is replayed once. A replay that fails again is a new and later letter, which names the first in `replayOf`.
+So a replay of all that came before some time ends, and leaves no more letters waiting than there were.
+"""
+
+import asyncio
+from time import time_ns
+
+import asyncpg
+
+from schemas.common import REPLAY_HEADER
+from schemas.fields import iso
+from schemas.settings.kafka import KafkaSettings
+from schemas.topics import TOPICS
+from sinks.kafka import Publisher
+from sinks.postgres.connection import transaction
+from sinks.postgres.read.database import Database
+from sinks.postgres.read.incidents import cause_view
+from sinks.postgres.read.paging import Page, Query, View
+
+_SENT_AT_ONCE = 50
+
+_PARTS = "FROM dead_letter_part AS piece WHERE piece.id = letter.id"
+_WHOLE = f"parts = (SELECT count(*) {_PARTS})"
+_VALUE = f"CASE WHEN NOT value_is_null THEN (SELECT string_agg(value, '' ORDER BY part) {_PARTS}) END AS value"
+_COLUMNS = f"""
+    letter.*, {_WHOLE} AS whole, (SELECT sum(length(value)) {_PARTS}) AS size,
+    (SELECT min(id) FROM dead_letter AS later WHERE later.replay_of = letter.id) AS failed_again_as
+"""
+_CAUSES = """
+    SELECT *, (
+        SELECT message FROM dead_letter WHERE replayed_at IS NULL AND (cause, time) = (kind.cause, newest) LIMIT 1
+    )
+    FROM (
+        SELECT cause, count(*), min(time) AS oldest, max(time) AS newest
+        FROM dead_letter WHERE replayed_at IS NULL GROUP BY cause
+    ) AS kind
+    ORDER BY count DESC, cause
+"""
+# Letters of one millisecond go in the order of their offsets, which are the ends of their ids.
+_TAKE = f"""
+    SELECT id, topic, record_key, {_VALUE} FROM dead_letter AS letter
+    WHERE replayed_at IS NULL AND topic = ANY($1) AND ($2::text[] IS NULL OR id = ANY($2)) AND $3 IN ('', cause)
+      AND time <= $4 AND {_WHOLE}
+    ORDER BY time, length(letter_id), letter_id LIMIT $5 FOR UPDATE SKIP LOCKED
+"""
+_MARK = "UPDATE dead_letter SET replayed_at = $2, replayed_by = $3, replay_reason = $4 WHERE id = ANY($1)"
+
+
+class Letters:
+    def __init__(self, database: Database, settings: KafkaSettings) -> None:
+        self._database = database
+        self._inputs = [settings.topic(topic) for topic in TOPICS if topic.kind == "input"]
+
+    async def causes(self) -> list[View]:
+        """The letters that wait, grouped."""
+        return [cause_view(row) for row in await self._database.fetch(_CAUSES)]
+
+    async def search(
+        self,
+        cause: str = "",
+        topic: str = "",
+        replayed: bool | None = False,
+        cursor: str | None = None,
+        limit: int = 50,
+    ) -> Page:
+        """Newest first."""
+        query = Query("time", "id", cursor=cursor, limit=limit)
+        query.require("cause = ?", cause)
+        query.require("topic = ?", topic)
+        query.require("replayed_at IS NULL", replayed is False)
+        query.require("replayed_at IS NOT NULL", replayed is True)
+        select = f"SELECT {_COLUMNS} FROM dead_letter AS letter {query.tail()}"
+        return query.page(await self._database.fetch(select, *query.arguments), self._view)
+
+    async def get(self, letter: str) -> View | None:
+        """With the original `key` and `value`, as bytes."""
+        rows = await self._database.fetch(
+            f"SELECT {_COLUMNS}, {_VALUE} FROM dead_letter AS letter WHERE id = $1", letter
+        )
+        return self._view(rows[0]) | {"key": rows[0]["record_key"], "value": rows[0]["value"]} if rows else None
+
+    async def replay(
+        self,
+        publisher: Publisher,
+        by: str,
+        reason: str = "",
+        ids: list[str] | None = None,
+        cause: str = "",
+        topic: str = "",
+        before: int | None = None,
+        limit: int = 1000,
+    ) -> list[str]:
+        """Sends waiting letters back to their input topics, oldest first, and gives the ids of those that it sent.
+
+        If Kafka fails, its error is raised, and the letters that it did not acknowledge go on waiting.
+        """
+        now = time_ns() // 1_000_000
+        chosen = [name for name in self._inputs if topic in ("", name)], ids, cause, before or now
+        replayed: list[str] = []
+        while room := min(_SENT_AT_ONCE, limit - len(replayed)):
+            async with self._database.connection() as connection, transaction(connection):
+                rows = await connection.fetch(_TAKE, *chosen, room)
+                errors = await asyncio.gather(*(_send(publisher, row) for row in rows), return_exceptions=True)
+                sent = [row["id"] for row, error in zip(rows, errors, strict=True) if not error]
+                await connection.execute(_MARK, sent, now, by, reason)
+            if error := next(filter(None, errors), None):
+                raise error
+            replayed += sent
+            if len(rows) < room:
+                break
+        return replayed
+
+    def _view(self, row: asyncpg.Record) -> View:
+        return {
+            "id": row["id"],
+            "letterId": row["letter_id"],
+            "topic": row["topic"],
+            "cause": row["cause"],
+            "message": row["message"],
+            "time": iso(row["time"]),
+            "size": row["size"],
+            "replayable": row["whole"] and row["topic"] in self._inputs and row["replayed_at"] is None,
+            "replayedAt": iso(row["replayed_at"]),
+            "replayedBy": row["replayed_by"],
+            "replayReason": row["replay_reason"] or None,
+            "replayOf": row["replay_of"],
+            "failedAgainAs": row["failed_again_as"],
+        }
+
+
+async def _send(publisher: Publisher, row: asyncpg.Record) -> None:
+    key = row["record_key"] or (b"" if row["value"] is None else None)  # aiokafka sends no record that has neither.
+    await publisher.send_raw([(row["topic"], None, key, row["value"])], [(REPLAY_HEADER, row["id"].encode())])

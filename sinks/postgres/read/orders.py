@@ -1,0 +1,85 @@
+"""Reads of cleaning orders, sites and cleaners."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
+
+import msgspec
+
+from schemas.cleaning import areas
+from schemas.cleaning.rows import OrderEntry
+from schemas.cleaning.views import entry_view, order_view
+from sinks.postgres.read.cleaners import cleaners, unpack_order
+from sinks.postgres.read.database import Database
+from sinks.postgres.read.filters import OrderFilter, words
+from sinks.postgres.read.paging import Page, Query, View, every_item
+
+_unpack_entry = msgspec.msgpack.Decoder(OrderEntry).decode
+
+_LATEST = "FROM cleaning_order WHERE (site_id, order_id) = ({}, {}) ORDER BY created_at DESC LIMIT 1"
+_LOWER = 'lower(? COLLATE "C")'
+# "0" follows "/", so the range holds just the paths below.
+_IN_AREA = f"""(
+    lower(area_id) = {_LOWER} OR lower(area_id) >= {_LOWER} || '/' AND lower(area_id) < {_LOWER} || '0'
+)"""
+_SITES = """
+    SELECT site_id, coalesce(cleaners, 0), coalesce(online, 0), coalesce(open, 0), coalesce(waiting, 0)
+    FROM (
+        SELECT site_id, count(*) AS cleaners, count(*) FILTER (WHERE status <> 'OFFLINE') AS online
+        FROM cleaning_cleaner GROUP BY site_id
+    ) AS staff FULL JOIN (
+        SELECT site_id, count(*) AS open, count(*) FILTER (WHERE status IN ('PENDING', 'QUEUED')) AS waiting
+        FROM cleaning_order WHERE queue_state <> 'REMOVED' GROUP BY site_id
+    ) AS work USING (site_id)
+    ORDER BY site_id
+"""
+
+
+class Orders:
+    def __init__(self, database: Database, mirrored: Callable[[str, str], Awaitable[View | None]]) -> None:
+        self._database, self._mirrored = database, mirrored
+
+    async def get(self, site_id: str, order_id: str) -> View | None:
+        """The latest order that had this id."""
+        stored = await self._database.value(f"SELECT stored {_LATEST.format('$1', '$2')}", site_id, order_id)
+        return order_view(unpack_order(stored)) if stored else None
+
+    async def search(self, wanted: OrderFilter, cursor: str | None = None, limit: int = 50) -> Page:
+        """Newest first."""
+        query = Query("created_at", "site_id", "order_id", cursor=cursor, limit=limit)
+        named = " OR ".join(f"lower({column}) = {_LOWER}" for column in ("order_id", "area_id", "assignee_id"))
+        query.require(f"({named})", wanted.q)
+        query.require("site_id = ?", wanted.site_id)
+        query.require(f"lower(order_id) = {_LOWER}", wanted.order_id)
+        query.require(f"lower(assignee_id) = {_LOWER}", wanted.assignee_id)
+        query.require(_IN_AREA, wanted.area_id != areas.ROOT and wanted.area_id)
+        query.require("order_type = ?", wanted.order_type)
+        query.require("status = ANY(?)", words(wanted.status))
+        query.require("priority = ANY(?)", words(wanted.priority))
+        query.require("created_at >= ?", wanted.created_from)
+        query.require("created_at < ?", wanted.created_to)
+        select = f"SELECT created_at, site_id, order_id, stored FROM cleaning_order {query.tail()}"
+        rows = await self._database.fetch(select, *query.arguments)
+        return query.page(rows, lambda row: order_view(unpack_order(row["stored"])))
+
+    def stream(self, wanted: OrderFilter) -> AsyncIterator[View]:
+        return every_item(partial(self.search, wanted))
+
+    async def timeline(self, site_id: str, order_id: str, cursor: str | None = None, limit: int = 1000) -> Page:
+        """Events and dispatch decisions of the latest order that had this id, oldest first."""
+        query = Query("seq", cursor=cursor, limit=limit, descending=False)
+        site, order = query.parameter(site_id), query.parameter(order_id)
+        latest = f"(SELECT created_at {_LATEST.format(site, order)})"
+        tail = query.tail(f"(site_id, order_id, created_at) = ({site}, {order}, {latest})")
+        rows = await self._database.fetch(f"SELECT seq, stored FROM cleaning_order_event {tail}", *query.arguments)
+        return query.page(rows, lambda row: entry_view(_unpack_entry(row["stored"])))
+
+    async def sites(self) -> list[View]:
+        """Those that have cleaners or open orders."""
+        names = "siteId", "cleaners", "online", "open", "waiting"
+        return [dict(zip(names, row, strict=True)) for row in await self._database.fetch(_SITES)]
+
+    async def cleaner(self, site_id: str, cleaner_id: str) -> View | None:
+        if view := await self._mirrored(site_id, cleaner_id):
+            return view | {"source": "redis"}
+        found = await cleaners(self._database, "WHERE (site_id, cleaner_id) = ($1, $2)", site_id, cleaner_id)
+        return found[0] | {"source": "postgres"} if found else None

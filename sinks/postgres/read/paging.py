@@ -1,0 +1,77 @@
+"""Conditions and keyset paging. A page costs the same however deep it lies."""
+
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import asyncpg
+import msgspec
+
+from schemas.fields import MAX_BATCH_LENGTH
+from schemas.record import BadRecord
+
+View = dict[str, Any]
+
+
+@dataclass
+class Page:
+    items: list[View]
+    next: str | None
+    """The cursor of the next page, if there is one."""
+
+
+class Query:
+    """Gathers a WHERE clause. Values go in only as parameters."""
+
+    def __init__(self, *order: str, cursor: str | None, limit: int, descending: bool = True) -> None:
+        """`order` names columns that together are unique. The query must select them."""
+        self.arguments: list[Any] = []
+        self._conditions = ["true"]
+        self._order, self._limit = order, limit
+        self._direction, self._beyond = ("DESC", "<") if descending else ("ASC", ">")
+        self._last = [self.parameter(value) for value in _read_cursor(cursor, len(order))] if cursor else []
+
+    def parameter(self, value: Any) -> str:
+        self.arguments.append(value)
+        return f"${len(self.arguments)}"
+
+    def require(self, condition: str, value: Any = True) -> None:
+        """Adds the condition, with the value for each `?`, unless the value is empty."""
+        if value:
+            self._conditions.append(condition.replace("?", self.parameter(value)) if "?" in condition else condition)
+
+    def tail(self, *more: str) -> str:
+        """From WHERE to LIMIT."""
+        after = [f"({', '.join(self._order)}) {self._beyond} ({', '.join(self._last)})"] if self._last else []
+        return f"WHERE {' AND '.join([*self._conditions, *after, *more])} {self.ordering()}"
+
+    def ordering(self) -> str:
+        return f"ORDER BY {', '.join(f'{name} {self._direction}' for name in self._order)} LIMIT {self._limit + 1:d}"
+
+    def page(self, rows: Sequence[asyncpg.Record], view: Callable[[asyncpg.Record], View]) -> Page:
+        shown, cursor = rows[: self._limit], None
+        if len(rows) > self._limit:
+            cursor = urlsafe_b64encode(msgspec.json.encode([shown[-1][name] for name in self._order])).decode()
+        return Page([view(row) for row in shown], cursor)
+
+
+def _read_cursor(cursor: str, width: int) -> list[int | str]:
+    try:
+        values = msgspec.json.decode(urlsafe_b64decode(cursor), type=list[int | str])
+    except (ValueError, msgspec.MsgspecError):
+        values = []
+    if len(values) != width:
+        raise BadRecord("invalid-field", "cursor: must be the `next` of an earlier page of this search")
+    return values
+
+
+async def every_item(search: Callable[[str | None, int], Awaitable[Page]]) -> AsyncIterator[View]:
+    """Holds no connection between pages, so a slow download holds up nobody."""
+    cursor = None
+    while True:
+        page = await search(cursor, MAX_BATCH_LENGTH)
+        for item in page.items:
+            yield item
+        if not (cursor := page.next):
+            return

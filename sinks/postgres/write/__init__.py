@@ -1,0 +1,1 @@
+"""Kafka records into rows. Writing a record again changes nothing."""
