@@ -72,7 +72,7 @@ def _with_acs(task: Task, acs_state: AcsState) -> str:
         return "cancel-pending"
     if status == ISSUING and task.call == "ISSUE":
         return "issue-result"
-    return "settle" if task.call_due == task.settled_at else "acs-check"
+    return "settle" if task.call_due == task.settled_at and not task.call_is_out else "acs-check"
 
 
 def _unissued(task: Task, acs_state: AcsState) -> str:

@@ -53,24 +53,23 @@ def _take(yard: Yard, task: Task, feedback: AcsFeedback, json: str) -> tuple[Ver
     event = crc32(feedback.event_id.encode())
     if feedback.event_id and event in task.seen_events:
         return "ignored", f"repeat of event {feedback.event_id}"
-    if not task.acs:
-        task.acs = yard.policy.acs_for(task.agv_system_type) or DEFAULT_ACS
-    if not task.external_task_no:
-        task.external_task_no = feedback.external_task_no
-    word = understand(yard, task, feedback.status)
+    acs = task.acs or yard.policy.acs_for(task.agv_system_type) or DEFAULT_ACS
+    word = understand(yard, task, acs, feedback.status)
     if not word:
         return "refused", _not_understood(feedback.status)
+    task.acs = acs
+    task.external_task_no = task.external_task_no or feedback.external_task_no
     if feedback.event_id:
         task.seen_events = (*task.seen_events[1 - _REMEMBERED_EVENTS :], event)
-    before, task.result_param = task.result_param, json
+    before, task.result_param = task.result_param, json  # First, since an event carries its payload.
     if adopt(yard, task, word):
         return "applied", ""
     task.result_param = before
     return "ignored", f"{word} does not move a task in {task.status}"
 
 
-def understand(yard: Yard, task: Task, status: str) -> str | None:
-    word = yard.policy.acs_status(task.acs, status)
+def understand(yard: Yard, task: Task, acs: str, status: str) -> str | None:
+    word = yard.policy.acs_status(acs, status)
     if not word:
         yard.raise_incident(task, "unknown-status", _not_understood(status))
     elif task.incidents:

@@ -35,7 +35,7 @@ def request_key(task: Task | CreateTask, business: str) -> str:
 def digest(*parts: object, json: str = "") -> bytes:
     """The JSON counts by its meaning, whatever its spacing and the order of its keys."""
     meaning: object = json
-    with suppress(msgspec.MsgspecError):  # As with a number too long to parse: then the text counts.
+    with suppress(msgspec.MsgspecError, ArithmeticError):  # A number too large to parse: then the text counts.
         meaning = parse_json(json or "{}")
     return blake2b(_in_key_order([parts, meaning]), digest_size=12).digest()
 

@@ -103,8 +103,10 @@ def _changes(task: Task, json: str) -> dict[str, Any]:
     try:
         asked = parse_json(json or "{}")
         wanted = CreateTask.parse(current | asked)
-    except (InvalidFields, msgspec.MsgspecError) as error:
+    except InvalidFields as error:
         raise _Refusal(400, str(error)) from None
+    except (msgspec.MsgspecError, ArithmeticError):
+        raise _Refusal(400, "changes: a number is too large to read") from None
     if not asked.keys() & _FIELDS.keys():
         raise _Refusal(400, "the update names no field of a task, such as priority or pointCode2")
     changes = {name: value for name, value in wanted if value != getattr(task, name)}

@@ -99,7 +99,7 @@ def _asked(yard: Yard, task: Task, result: AcsResult, said: str) -> None:
     match result.call, result.outcome:
         case "QUERY", "OK":
             task.unanswered = 0
-            _found(yard, task, feedback.understand(yard, task, result.status) or "ACCEPTED")
+            _found(yard, task, feedback.understand(yard, task, task.acs, result.status) or "ACCEPTED")
         case "CANCEL", "OK":
             feedback.adopt(yard, task, "CANCELLED")
         case "CANCEL", "RECEIVED":

@@ -32,7 +32,7 @@ class Weather:
     repeat: float = 0
     delay_ms: int = 20
     late: float = 0
-    """Requests that a proxy holds, so that they time out or get a 504, and land up to the settle time after their expiry."""
+    """Requests that time out or get a 504, and then land, up to the settle time after their expiry."""
     unclear: float = 0
     refuse_cancel: float = 0
     owner_fails: float = 0

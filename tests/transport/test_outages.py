@@ -1,0 +1,153 @@
+from itertools import pairwise
+
+import pytest
+
+from tests.transport.desk import ACS_URL, Desk
+
+
+def in_outage(outcome="NOT_TAKEN", **settings):
+    desk = Desk(**settings)
+    ids = [desk.create() for _ in range(3)]
+    for task_id in ids:
+        assert desk.incidents() == []
+        desk.answer(task_id, outcome)
+    assert desk.incidents() == ["acs-outage"]
+    return desk, ids
+
+
+def answer_next(desk, outcome, status=""):
+    command = desk.next_call()
+    desk.answer(command.task_id, outcome, status, command)
+    return command
+
+
+@pytest.mark.parametrize("outcome", ["NOT_TAKEN", "NO_ANSWER", "UNAVAILABLE"])
+def test_an_outage_is_one_incident_and_fails_no_task(outcome):
+    desk, ids = in_outage(outcome)
+    for _ in range(100):
+        answer_next(desk, outcome)
+    assert {desk.status(task_id) for task_id in ids} <= {"040", "045"}
+    assert desk.incident_ids() == {"acs-outage:acs:default"}
+    assert desk.show("acs")[0]["state"] == "down"
+
+
+@pytest.mark.parametrize("other", ["OK", "REFUSED", "UNCLEAR"])
+def test_any_other_answer_breaks_the_row_of_three(other):
+    desk = Desk()
+    for outcome in ("NOT_TAKEN", "NOT_TAKEN", other, "NOT_TAKEN", "NOT_SENT", "NOT_TAKEN"):
+        desk.answer(desk.create(), outcome)
+    assert desk.show("acs")[0]["state"] == "up"
+
+
+def test_one_task_at_a_time_probes_with_a_capped_and_jittered_back_off():
+    desk, _ = in_outage()
+    waiting = [desk.create() for _ in range(50)]
+    assert {desk.waits_for(task_id) for task_id in waiting} == {"acs-outage"}
+    times = [desk.now]
+    for number in range(30):
+        answer_next(desk, "NOT_TAKEN")
+        assert len(desk.calls()) == 3 + number + 1
+        times.append(desk.now)
+    waits = [later - earlier for earlier, later in pairwise(times)]
+    assert waits[0] <= 1000
+    assert all(5000 <= wait <= 10_100 for wait in waits[5:])
+    assert len(set(waits[5:])) > 5
+
+
+@pytest.mark.parametrize("restore", [None, list, reversed])
+def test_an_answer_ends_the_outage_and_all_that_waited_goes_on(restore):
+    desk = Desk()
+    moving, cancelled = desk.task_in("060"), desk.task_in("060")
+    ids = [desk.create() for _ in range(5)]
+    for task_id in ids:
+        desk.answer(task_id, "NOT_TAKEN")
+    desk.act(cancelled, "cancel")
+    while desk.waits_for(moving) == "feedback":
+        answer_next(desk, "NOT_TAKEN")
+    if restore:
+        desk.restore(restore)
+    probe = answer_next(desk, "OK", "EXECUTING")
+    if restore:
+        desk.restore(restore)
+    desk.wait(0.1)
+    assert desk.incidents() == []
+    expected = dict.fromkeys(ids, "issue-result") | {moving: "acs-answer", cancelled: "cancel-result"}
+    del expected[probe.task_id]
+    for task_id, code in expected.items():
+        assert desk.waits_for(task_id) == code
+        assert desk.calls(task_id)[-1].expires_at >= probe.expires_at
+
+
+def test_priority_decides_again_after_an_outage():
+    desk = Desk(issue_limit=1)
+    ids = [desk.create(priority=-number) for number in range(8)]
+    desk.answer(ids[0], "NOT_TAKEN")
+    desk.answer(ids[1], "NOT_TAKEN")
+    desk.answer(ids[2], "NOT_TAKEN")
+    for _ in range(6):
+        answer_next(desk, "NOT_TAKEN")
+    ids.remove(answer_next(desk, "OK").task_id)
+    for task_id in ids:
+        assert desk.issued()[-1] == task_id
+        desk.answer(task_id, "OK")
+
+
+def test_an_outage_ends_even_if_no_task_is_left_to_probe_with():
+    desk, ids = in_outage(retention=1)
+    for task_id in ids:
+        desk.act(task_id, "cancel")
+        desk.call_back(task_id, "SUCCESS")
+    answer_next(desk, "NOT_TAKEN")
+    assert answer_next(desk, "UNKNOWN_TASK").call == "QUERY"
+    assert desk.incidents() == []
+    assert list(desk.stored) == ["ids"]
+
+
+def test_an_outage_ends_when_its_acs_is_taken_out_of_the_settings():
+    desk = Desk(acs_systems={"forks": {"url": ACS_URL}})
+    ids = [desk.create(agvSystemType="forks") for _ in range(3)]
+    for task_id in ids:
+        desk.answer(task_id, "NOT_TAKEN")
+    assert desk.status(desk.create()) == "045"
+    desk.restore(acs_systems={})
+    desk.wait(1)
+    assert desk.incidents() == []
+    assert {desk.calls(task_id)[-1].acs for task_id in ids} == {"default"}
+
+
+def test_a_task_that_is_stuck_while_others_pass_has_its_own_incident_and_holds_up_nobody():
+    desk = Desk()
+    stuck = desk.create(priority=9)
+    desk.answer(stuck, "NOT_TAKEN")
+    for _ in range(4):
+        answer_next(desk, "NOT_TAKEN")
+    other = desk.create()
+    while desk.next_call().task_id == stuck:
+        desk.answer(stuck, "NOT_TAKEN")
+    desk.answer(other, "OK")
+    for _ in range(5):
+        desk.answer(stuck, "NOT_TAKEN")
+        assert desk.incidents() == ["task-stuck"]
+        desk.next_call(stuck)
+    assert desk.status(desk.create()) == "045"
+    desk.answer(stuck, "OK")
+    assert desk.incidents() == []
+
+
+def test_a_bridge_that_is_away_shows_as_an_outage():
+    desk = Desk()
+    for _ in range(3):
+        desk.create()
+    desk.wait(30)
+    assert desk.incidents() == ["acs-outage"]
+    assert "bridge" in desk.show("acs")[0]["message"]
+
+
+def test_commands_that_were_lost_while_the_acs_went_on_answering_are_no_outage():
+    desk = Desk()
+    lost = [desk.create() for _ in range(5)]
+    desk.wait(5)
+    desk.task_in("050")
+    desk.wait(25)
+    assert desk.incidents() == []
+    assert {desk.calls(task_id)[-1].call for task_id in lost} == {"QUERY"}
