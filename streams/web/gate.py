@@ -106,7 +106,7 @@ def install(app: web.Application, settings: Settings, routes: Iterable[Route], p
             caller = request[_CALLER] = access.identify(request, is_page=is_page)
             if route:
                 caller.require(route.rights)
-            elif not is_page and not match.http_exception:  # Such as Faust's own views.
+            elif not is_page and not match.http_exception:  # A view that was added through Faust, say.
                 caller.require(["read" if request.method in ("GET", "HEAD") else "operate"])
             response = await handler(request)
         except Exception as error:

@@ -44,12 +44,12 @@ class Signed(Record):
     reason: Text = ""
 
 
-class Action(AboutTask, Signed):
-    action: Literal["issue", "cancel", "force-cancel", "finish", "retry"]
-
-
-class Deletion(AboutTask, Signed):
+class OnTask(AboutTask, Signed):
     pass
+
+
+class Action(OnTask):
+    action: Literal["issue", "cancel", "force-cancel", "finish", "retry"]
 
 
 _CHANGEABLE: dict[str, Any] = {
@@ -57,7 +57,7 @@ _CHANGEABLE: dict[str, Any] = {
     for name, info in CreateTask.model_fields.items()
     if name != "request_id"
 }
-Update = create_model("Update", __base__=(AboutTask, Signed), **_CHANGEABLE)
+Update = create_model("Update", __base__=OnTask, **_CHANGEABLE)
 _CHANGEABLE_NAMES = {Update.model_fields[name].alias for name in _CHANGEABLE}
 
 
@@ -201,7 +201,7 @@ async def act_on_task(call: Call, action: Action) -> web.Response:
 
 
 @routes.post(TASKS + "/{taskId}/update", "operate", gives=LiveTask)
-async def update_task(call: Call, update: Update) -> web.Response:  # type: ignore[valid-type]
+async def update_task(call: Call, update: Update) -> web.Response:
     """Changes a task in 010 or 040.
 
     A field that is left out stays as it is, and one that is null or empty is cleared.
@@ -211,7 +211,7 @@ async def update_task(call: Call, update: Update) -> web.Response:  # type: igno
 
 
 @routes.post(TASKS + "/{taskId}/delete", "operate", gives=LiveTask)
-async def delete_task(call: Call, deletion: Deletion) -> web.Response:
+async def delete_task(call: Call, deletion: OnTask) -> web.Response:
     """Marks an ended task as deleted, which hides it from searches."""
     task_id = deletion.task_id
     retired = await _retired(call, task_id) if (await _live(call, task_id)).code == 404 else None

@@ -1,0 +1,1 @@
+"""A package, so that its own site stops when its tests end."""

@@ -1,0 +1,55 @@
+from base64 import b64decode
+
+from schemas.topics import TASK_CREATIONS
+from schemas.transport.messages import CreateTask
+from tests.schemas.samples import CODEC
+from tests.support import kafka
+from tests.support.waiting import eventually
+from tests.web.calls import creation, data
+
+LETTERS = "/api/dead-letters"
+
+
+def letters_keyed(http, key, count):
+    """In full, oldest first."""
+
+    def check():
+        page = data(http.get(LETTERS, params={"limit": 20}))["items"]
+        own = [letter for item in page if (letter := data(http.get(f"{LETTERS}/{item['id']}")))["key"] == key]
+        return len(own) == count and own[::-1]
+
+    return eventually(check)
+
+
+def test_a_dead_letter_shows_what_can_be_read_of_it(own_site, name):
+    http = own_site.http
+    invalid = CODEC.encode(CreateTask.parse(creation(name))).replace(b"MOVE", b"    ")
+    values = [invalid, "不是 Avro".encode(), b"\xff\xfe", None]
+    kafka.send_raw(own_site.settings, [(TASK_CREATIONS, name.encode(), value) for value in values])
+    letters = {
+        letter["valueBase64"] and b64decode(letter["valueBase64"]): letter for letter in letters_keyed(http, name, 4)
+    }
+    assert (letters[invalid]["recordType"], letters[invalid]["content"]["bizId"]) == ("CreateTask", name)
+    assert [(letters[value]["content"], letters[value]["text"]) for value in values[1:]] == [
+        (None, "不是 Avro"),
+        (None, None),
+        (None, None),
+    ]
+    assert "not-avro" in [group["cause"] for group in data(http.get(f"{LETTERS}/causes"))["items"]]
+
+
+def test_a_letter_is_replayed_once_and_failing_again_makes_no_loop(own_site, name):
+    http = own_site.http
+    kafka.send_raw(
+        own_site.settings, [(TASK_CREATIONS, name.encode(), CODEC.encode(CreateTask.parse(creation(name))) + b"x")]
+    )
+    [letter] = letters_keyed(http, name, 1)
+    every = {"all": True, "cause": "trailing-bytes", "operator": "Li"}
+    first = data(http.post(f"{LETTERS}/replay", json=every))
+    assert letter["id"] in first["ids"]
+    replayed, again = letters_keyed(http, name, 2)
+    assert (replayed["replayedBy"], again["replayOf"]) == ("Li", letter["id"])
+    assert data(http.post(f"{LETTERS}/replay", json=every | {"before": first["before"]}))["replayed"] == 0
+    assert data(http.post(f"{LETTERS}/replay", json={"ids": [letter["id"]]}))["skipped"] == [letter["id"]]
+    for unclear in ({}, {"all": True, "ids": [letter["id"]]}, {"all": True, "cuase": "empty"}):
+        data(http.post(f"{LETTERS}/replay", json=unclear), 400)
