@@ -1,0 +1,95 @@
+"""What an outsider can read after a run: the topics, Postgres, the ACS's log and the owners' books.
+
+Of the product it uses only the formats in `schemas`.
+"""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+import asyncpg
+import msgspec
+
+from schemas import topics
+from schemas.cleaning.rows import CleanerRow, CleaningRow, OrderEntry, OrderRow
+from schemas.codec import Codec
+from schemas.fields import millis
+from schemas.partitioning import partition_of
+from schemas.transport.rows import Task, TransportRow
+from tests.support import kafka
+
+PUBLIC_TOPICS = (
+    *(topics.TASK_CREATIONS, topics.TASK_COMMANDS, topics.ACS_FEEDBACK, topics.TASK_CALLBACKS, topics.ORDERS),
+    *(topics.TASK_REPLIES, topics.ORDER_REPLIES, topics.TASK_EVENTS, topics.ORDER_EVENTS),
+    *(topics.ACS_COMMANDS, topics.INCIDENTS, topics.DEAD_LETTERS),
+)
+TABLES = ("task_transport_job", "cleaning_order", "cleaning_cleaner", "task_transport_count")
+PATIENCE = 600
+
+
+@dataclass
+class Evidence:
+    acknowledged: dict[str, set[str]]
+    """Request ids that Kafka or the API has acknowledged, by the name of the record."""
+    answered: dict[str, set[int]]
+    """The task ids that the API has given for each request id."""
+    records: dict[str, list]
+    """Committed records by name, each partition's in order. Of a stray input, only the copy that reached its owner."""
+    tasks: list[Task]
+    """With `orders` and `cleaners`, the worker's tables, as their changelogs have them."""
+    orders: list[OrderRow]
+    cleaners: list[CleanerRow]
+    postgres: dict[str, list[dict]]
+    task_history: list[dict]
+    order_history: list[OrderEntry]
+    acs_log: list[dict]
+    bookings: list[dict]
+
+
+def collect(site, simulator_dir, acknowledged, answered):
+    transport = _table(site.settings, topics.TRANSPORT_CHANGELOG, TransportRow)
+    cleaning = _table(site.settings, topics.CLEANING_CHANGELOG, CleaningRow)
+    entries = site.sql("SELECT stored FROM cleaning_order_event ORDER BY site_id, order_id, seq")
+    return Evidence(
+        acknowledged={name: set(ids) for name, ids in acknowledged.items()},
+        answered=dict(answered),
+        records=_records(site.settings),
+        tasks=[row for row in transport if isinstance(row, Task)],
+        orders=[row for row in cleaning if isinstance(row, OrderRow)],
+        cleaners=[row for row in cleaning if isinstance(row, CleanerRow)],
+        postgres={table: [_plain(row) for row in site.sql(f"SELECT * FROM {table}")] for table in TABLES},
+        task_history=site.sql(
+            "SELECT task_id, sequence, input, old_status, new_status, actor, verdict FROM task_transport_history"
+            " ORDER BY task_id, sequence"
+        ),
+        order_history=[msgspec.msgpack.decode(entry["stored"], type=OrderEntry) for entry in entries],
+        acs_log=_lines(simulator_dir / "acs.jsonl"),
+        bookings=_lines(simulator_dir / "bookings.jsonl"),
+    )
+
+
+def _records(settings):
+    codec, records = Codec(), defaultdict(list)
+    for topic in PUBLIC_TOPICS:
+        for message in kafka.read_raw(settings, topic, PATIENCE):
+            record = codec.decode(message.value())
+            if topic.kind != "input" or message.partition() == partition_of(record.key().encode(), settings.partitions):
+                records[type(record).__name__].append(record)
+    return records
+
+
+def _table(settings, changelog, kinds):
+    latest = {message.key(): message.value() for message in kafka.read_raw(settings, changelog, PATIENCE)}
+    decode = msgspec.msgpack.Decoder(kinds).decode
+    return [decode(value) for key, value in latest.items() if value and not key.startswith(b"\0")]
+
+
+def _plain(row):
+    """With times in milliseconds, bits as numbers and arrays as tuples."""
+    convert = {datetime: millis, asyncpg.BitString: asyncpg.BitString.to_int, list: tuple}
+    return {name: convert[type(value)](value) if type(value) in convert else value for name, value in row.items()}
+
+
+def _lines(path):
+    return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]

@@ -1,0 +1,125 @@
+"""One chaos run: start an installation, load it, break it, let it heal, and check it."""
+
+import time
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from schemas.settings import Settings
+from streams.local.folder import free_port
+from streams.local.roles import PORT_SETTINGS
+from tests.chaos import checker
+from tests.chaos.evidence import Evidence, collect
+from tests.chaos.faults import BRIDGES, PATIENCE, SINKS, WORKERS, Faults
+from tests.chaos.load import Load
+from tests.support.servers import local_stack
+from tests.support.site import Site
+
+QUICK_TIMERS = {
+    # Shorter than the defaults, so that timers fire amid the faults and the work can end soon after them.
+    "acs_timeout": 2,
+    "command_expiry": 4,
+    "issue_deadline": 6,
+    "settle_time": 6,
+    "silence_timeout": 8,
+    "callback_timeout": 10,
+    "cancel_interval": 3,
+    "backoff_start": 0.5,
+    "backoff_limit": 4,
+    "probe_limit": 1,
+    "cleaning_accept_timeout": 10,
+    "cleaning_p0_accept_timeout": 8,
+    "cleaning_offline_after": 10,
+    "cleaning_offline_grace": 5,
+    "cleaning_decline_bar": 5,
+}
+UNFINISHED = """
+SELECT (SELECT count(*) FROM task_transport_job WHERE task_status NOT IN ('070', '080'))
+     + (SELECT count(*) FROM cleaning_order WHERE status <> 'COMPLETED') AS open,
+       (SELECT count(*) FROM task_transport_job) + (SELECT count(*) FROM cleaning_order) AS known
+"""
+
+
+@dataclass
+class Report:
+    evidence: Evidence
+    violations: dict[str, list[str]]
+    faults: Counter
+    healing_seconds: float
+
+
+@contextmanager
+def private_site(folder, brokers, **settings):
+    """An installation on servers of its own, which are killed at the end. Its files and logs stay in the folder."""
+    with local_stack(folder / "servers", brokers=brokers) as stack:
+        ports = {name: free_port() for name in PORT_SETTINGS.values()}
+        with Site(Settings(**stack.addresses | ports | settings), folder) as site:
+            site.configure(acs_url=site.acs_url)
+            yield site, stack
+
+
+def start_roles(site, names):
+    """With a simulator that keeps its log, and posts feedback to any bridge or worker. Gives the workers' addresses."""
+    site.start(*names, wait=False)
+    workers = [site[name].url for name in names if name.startswith("worker")]
+    urls = [site[name].url for name in names if name.startswith("bridge")] + workers
+    options = ["--no-traffic", "--move-seconds", 1, "--state-dir", site.folder / "simulator"]
+    site.start("simulate", args=[*options, *(f"--feedback-url={url}" for url in urls)], wait=False)
+    for role in site.roles.values():
+        role.wait_ready(PATIENCE)
+    return workers
+
+
+def run(folder, *, faults, gap, rate, brokers, seed, say, only=(), **settings):
+    with private_site(folder, brokers, **QUICK_TIMERS | settings) as (site, stack):
+        workers = start_roles(site, (*WORKERS, *BRIDGES, *SINKS))
+        nemesis = Faults(site, stack, seed, say)
+        with Load(site.settings, workers, rate, seed) as load:
+            nemesis.inflict(faults, gap, only or list(nemesis.kinds))
+            say(f"all is mended, after {load.created} creations")
+            healing = finish(site, load, say)
+            evidence, violations = verdict(site, load.acknowledged, load.answered, say)
+        if nemesis.crashes:
+            violations["no_process_ends_by_itself"] = nemesis.crashes
+        return Report(evidence, violations, Counter(nemesis.done), healing)
+
+
+def finish(site, load, say, patience=60):
+    """Stops creating, and waits for as long as the work makes progress. Gives the seconds that it took."""
+    load.creating = False
+    began = progressed = time.monotonic()
+    best = (0, 0)
+    while time.monotonic() - progressed < patience:
+        ((unfinished, known),) = (row.values() for row in site.sql(UNFINISHED))
+        if (known, -unfinished) > best:
+            best, progressed = (known, -unfinished), time.monotonic()
+        if not unfinished and known >= load.created + len(load.answered) and load.is_quiet():
+            break
+        time.sleep(1)
+    say(f"{known} tasks and orders, of which {unfinished} are unfinished")
+    return progressed - began
+
+
+def verdict(site, acknowledged, answered, say=print):
+    """The site runs on while it is read, so a violation counts once it has been seen twice in a row."""
+    before = None
+    for _ in range(4):
+        evidence = collect(site, site.folder / "simulator", acknowledged, answered)
+        found = checker.violations(evidence)
+        lines = {line for lines in found.values() for line in lines}
+        if not lines or (before and before <= lines):
+            break
+        say(f"looking again at {len(lines)} violations, such as: {min(lines)}")
+        before = lines
+        time.sleep(3)
+    return evidence, found
+
+
+def taken_late(evidence):
+    """How many requests reached the ACS after it had answered "unknown task" while they were on their way."""
+    last, count = {}, 0
+    for entry in evidence.acs_log:
+        task, what = entry["task"], entry["what"]
+        count += what == "ACCEPTED" and last.get(task) == "denied"
+        last[task] = "denied" if what == "UNKNOWN" and last.get(task) in ("HELD", "denied") else what
+    return count
