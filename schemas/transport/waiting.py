@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from schemas.fields import iso
+from schemas.settings.acs import DEFAULT_ACS
 from schemas.transport.rows import Task
 from schemas.transport.states import CANCELLING, FAILED, FINAL, INCOMPLETE, ISSUING, READY, UNDER_WAY, WITH_OWNER
 
@@ -35,15 +36,15 @@ WAITS = {
 """For each code: what happens then, and the whole in English."""
 
 
-def waiting_for(task: Task, acs_state: AcsState | None = None) -> dict[str, Any] | None:
-    """None for a task that has come to rest. Without `acs_state`, the row's own last word on an outage is used."""
+def waiting_for(task: Task, acs: str = "", acs_state: AcsState | None = None) -> dict[str, Any] | None:
+    """None for a task that has come to rest. Without its ACS's name and state, what the row last knew is used."""
     acs_state = acs_state or ("down" if task.parked else "up")
     code, until = _with_owner(task) if task.status in WITH_OWNER else (_with_acs(task, acs_state), task.call_due)
     if not code:
         return None
     then, sentence = WAITS[code]
     error = task.callback_error_msg if task.status in WITH_OWNER else task.issue_error_msg
-    facts = {"until": iso(until), "acs": task.acs or task.agv_system_type or "default", "owner": task.owner_service}
+    facts = {"until": iso(until), "acs": acs or task.acs or DEFAULT_ACS, "owner": task.owner_service}
     shown = facts | {"until": facts["until"] or "now", "error": error or "no reason given"}
     return {"code": code, "then": then, **facts, "error": error or None, "text": sentence.format_map(shown)}
 

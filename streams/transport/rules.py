@@ -106,4 +106,4 @@ class TransportRules:
         acs = task.acs if task.at_acs != "no" else yard.policy.acs_for(task.agv_system_type)
         state: AcsState = "none" if not acs else "down" if yard.lines[acs].is_down else "up"
         actions = legal_actions(task, has_acs=bool(acs))
-        return task_view(task) | {"actions": actions, "waitingFor": waiting_for(task, state)}
+        return task_view(task) | {"actions": actions, "waitingFor": waiting_for(task, acs, state)}

@@ -193,3 +193,11 @@ def test_feedback_for_an_unknown_task_is_a_dead_letter():
     with pytest.raises(BadRecord, match="task 5") as bad:
         Desk().report(5, "FINISHED")
     assert bad.value.cause == "unknown-task"
+
+
+def test_a_second_failed_changes_nothing():
+    desk = Desk()
+    task_id = desk.task_in("060")
+    for number in (1, 2):
+        desk.report(task_id, "FAILED", payload={"n": number})
+    assert desk.show(task_id)["resultParam"]["payload"] == {"n": 1}

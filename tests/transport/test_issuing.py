@@ -249,3 +249,13 @@ def test_an_input_that_fails_half_way_leaves_the_queue_and_the_slots_as_they_wer
     desk.answer(first, "OK")
     desk.answer(second, "OK")
     assert desk.issued() == [first, second, third]
+
+
+def test_an_update_moves_a_queued_task_to_another_acs():
+    desk = Desk(issue_limit=1, acs_systems={"forks": {"url": ACS_URL}})
+    first, fork, moved = desk.create(), desk.create(agvSystemType="forks"), desk.create()
+    desk.act(moved, "update", {"agvSystemType": "forks"})
+    desk.answer(first, "OK")
+    assert desk.calls(moved) == []
+    desk.answer(fork, "OK")
+    assert [command.acs for command in desk.calls(moved)] == ["forks"]

@@ -275,3 +275,11 @@ def test_a_task_says_what_it_waits_for_until_when_and_what_happens_then():
     }
     assert desk.show(desk.task_in("070"))["waitingFor"] is None
     assert desk.show("ids") is None
+
+
+def test_a_commands_request_id_is_forgotten_after_the_retention_time():
+    desk = Desk(retention=10)
+    task_id = desk.task_in("040")
+    desk.act(task_id, "update", {"priority": 1}, requestId="r")
+    desk.wait(10)
+    assert desk.stored.keys() == {"ids", str(task_id)}

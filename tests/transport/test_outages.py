@@ -41,7 +41,8 @@ def test_any_other_answer_breaks_the_row_of_three(other):
 
 def test_one_task_at_a_time_probes_with_a_capped_and_jittered_back_off():
     desk, _ = in_outage()
-    waiting = [desk.create() for _ in range(50)]
+    waiting = [desk.create(agvSystemType="unheard-of") for _ in range(50)]
+    assert desk.show(waiting[0])["waitingFor"]["acs"] == "default"
     assert {desk.waits_for(task_id) for task_id in waiting} == {"acs-outage"}
     times = [desk.now]
     for number in range(30):
@@ -151,3 +152,17 @@ def test_commands_that_were_lost_while_the_acs_went_on_answering_are_no_outage()
     desk.wait(25)
     assert desk.incidents() == []
     assert {desk.calls(task_id)[-1].call for task_id in lost} == {"QUERY"}
+
+
+def test_probes_keep_to_the_limit_and_pass_over_tasks_that_have_gone_on():
+    desk = Desk(issue_limit=1)
+    ended, parked = desk.task_in("060"), [desk.create() for _ in range(3)]
+    for task_id in parked:
+        desk.answer(task_id, "NOT_TAKEN")
+    desk.act(ended, "cancel")
+    desk.report(ended, "FINISHED")
+    holder = answer_next(desk, "NO_ANSWER")
+    assert holder.call == "ISSUE"
+    for _ in range(6):
+        probe = answer_next(desk, "NO_ANSWER")
+        assert (probe.task_id, probe.call) == (holder.task_id, "QUERY")
