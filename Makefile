@@ -56,3 +56,7 @@ bench-http: $(INSTALLED) ## Time each HTTP call
 .PHONY: simulation
 simulation: $(INSTALLED) ## Run the rules under faults on a virtual clock (SEED=1 INPUTS=1000000)
 	$(BIN)/python -m tests.transport.simulation $(or $(SEED),1) $(or $(INPUTS),1000000)
+
+.PHONY: screenshots
+screenshots: $(INSTALLED) ## Photograph every page of the console, into build/screenshots and docs/images
+	$(BIN)/python -m tests.console.screenshots

@@ -19,7 +19,7 @@ import { TasksPage } from "./pages/tasks.js";
 import { Loaded } from "./ui/loaded.js";
 import { Shell } from "./ui/shell.js";
 
-const RARELY = 60_000;
+const RARELY = 10_000;
 
 // Each page, the menu entry that it is under, and the parameters that name its subject.
 const PAGES = new Map([

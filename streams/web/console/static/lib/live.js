@@ -5,6 +5,7 @@ import { useLayoutEffect, useState } from "./html.js";
 const FAST = 400;
 export const SLOW = 2000;
 const AFTER_ERROR = 2000;
+const CHARACTERS_PER_MS = 500;
 
 /** Asks for `path` again and again, one call at a time and never from a hidden tab. Returns the function that stops. */
 function poll(path, pause, onData, onError) {
@@ -15,9 +16,12 @@ function poll(path, pause, onData, onError) {
     askAgain = asking;
     if (asking || document.hidden) return;
     asking = true;
-    let wait = pause;
+    let wait;
     try {
+      const began = performance.now();
       const text = await getText(path);
+      // A large or slow answer is asked for less often, so that open consoles cannot crowd out the real work.
+      wait = Math.max(pause, performance.now() - began, text.length / CHARACTERS_PER_MS);
       if (text !== lastText && !stopped) onData(parseJson(text).data);
       lastText = text;
     } catch (error) {

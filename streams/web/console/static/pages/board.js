@@ -22,11 +22,11 @@ const Battery = ({ level }) => html`
 
 const Work = ({ order, note }) => html`
   <div class="work">
-    <div class="line"><${Priority} priority=${order.priority} /><${OrderLink} order=${order} />
-      ${order.assigneeId && order.status !== "QUEUED" && html`<${OrderStatus} status=${order.status} />`}
-    </div>
+    <div class="line"><${Priority} priority=${order.priority} /><${OrderLink} order=${order} /></div>
     <div class="line small"><${Clip} kind="soft" text=${order.areaId} /><${Response} order=${order} /></div>
-    ${note && html`<p class="faint small">${note}</p>`}
+    <p class="faint">
+      ${order.assigneeId && order.status !== "QUEUED" && html`<${OrderStatus} status=${order.status} /> `}${note}
+    </p>
   </div>`;
 
 const Assigned = ({ order }) => html`<${Work} order=${order} note=${order.decision && why(order.decision)} />`;

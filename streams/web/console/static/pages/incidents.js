@@ -39,24 +39,21 @@ const dismiss = ({ incidentId, cause, subject }) =>
 
 function Since({ incident }) {
   if (incident.closedAt) return html`${t("incidents.closed")} <${Time} at=${incident.closedAt} />`;
-  return html`<${Age} since=${incident.openedAt} />`;
+  return html`
+    <${Age} since=${incident.openedAt} />${" "}
+    ${mayOperate() && NEVER_ENDS.includes(incident.cause) && html`
+      <${Button} kind="slim" onClick=${() => dismiss(incident)}>${t("incidents.dismiss")}<//>`}`;
 }
 
 const columns = () => [
   {
     title: t("incidents.subject"),
     cell: (incident) => html`
-      <a class="clip" href=${subjectHref(incident)}>${incident.subject}</a><span class="faint small">${term("subjectType", incident.subjectType)}</span>`,
+      <a class="clip" href=${subjectHref(incident)}>${term("subjectType", incident.subjectType)} ${incident.subject}</a>`,
   },
   { title: t("field.cause"), cell: ({ cause }) => html`<${Clip} text=${term("cause", cause)} />`, kind: "optional" },
   { title: t("field.message"), cell: ({ message }) => html`<span class="two-lines" title=${message}>${message}</span>`, kind: "prose soft" },
-  { title: t("incidents.when"), cell: (incident) => html`<${Since} incident=${incident} />`, kind: "soft age figure" },
-  {
-    title: t("letters.action"),
-    cell: (incident) => mayOperate() && !incident.closedAt && NEVER_ENDS.includes(incident.cause) && html`
-      <${Button} kind="slim" onClick=${() => dismiss(incident)}>${t("incidents.dismiss")}<//>`,
-    kind: "end",
-  },
+  { title: t("incidents.when"), cell: (incident) => html`<${Since} incident=${incident} />`, kind: "end soft age figure" },
 ];
 
 const Group = ({ group: { cause, subjectType, count, oldest }, chosen }) => html`

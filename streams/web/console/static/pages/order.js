@@ -13,14 +13,16 @@ import { Timeline } from "../ui/subject.js";
 
 const TIMES = ["respondBy", "dispatchedAt", "arrivedAt", "completedAt", "cancelledAt"];
 
-function entry({ seq, time, kind, newStatus, priority, operatorType, operatorId, assigneeId, cause, reason, payload, decision }) {
+function entry({ seq, time, kind, oldStatus, newStatus, priority, operatorType, operatorId, assigneeId, cause, reason, payload, decision }) {
   const common = { key: seq, at: time, payload };
   if (decision) return { ...common, title: t("decision.title"), body: html`<${Decision} decision=${decision} />` };
   const moved = kind === "STATE_CHANGED";
+  // The dispatcher's moves carry the cause that set it off, which may be what happened to another order.
+  const assigned = moved && oldStatus && operatorType === "SYSTEM" && !reason && assigneeId;
   return {
     ...common,
     tone: moved ? TONES.get(newStatus) : undefined,
-    title: term("orderCause", cause),
+    title: assigned ? t("order.assigned") : term("orderCause", cause),
     badges: html`
       ${moved && html`<${OrderStatus} status=${newStatus} />`}${kind === "ESCALATED" && html`<${Priority} priority=${priority} />`}
       ${kind === "REFUSED" && html`<${Badge} tone="warn">${t("verdict.refused")}<//>`}

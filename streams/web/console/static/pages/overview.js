@@ -73,7 +73,8 @@ function Charts({ live }) {
     <${Card} title=${t("overview.stages")} note=${t("overview.mean")}><${Loaded} live=${fresh}>${stages}<//><//>`;
 }
 
-export function OverviewPage({ query: { minutes = "60" } }) {
+export function OverviewPage({ query }) {
+  const minutes = SPANS.includes(query.minutes) ? query.minutes : SPANS[0];
   const live = useLive(`api/overview${queryString({ minutes })}`);
   return html`
     <${PageHead} title=${t("nav.overview")}>

@@ -41,16 +41,19 @@ function Details({ task }) {
     [t("field.callbackStatus"), task.callbackStatus && term("callback", task.callbackStatus)],
     [t("field.callbackRetryCount"), task.callbackRetryCount || null],
   ];
-  const payloads = PAYLOADS.filter((name) => task[name]);
   return html`
     <${Card} title=${t("form.move")}><div class="card-body"><${Facts} facts=${move} /></div><//>
-    <${Card} title=${t("form.business")}><div class="card-body"><${Facts} facts=${business} /></div><//>
-    ${payloads.length > 0 && html`
-      <${Card} title=${t("task.payloads")}>
-        <div class="card-body stack tight">
-          ${payloads.map((name) => html`<details key=${name}><summary>${t(`field.${name}`)}</summary><${Json} value=${task[name]} /></details>`)}
-        </div>
-      <//>`}`;
+    <${Card} title=${t("form.business")}><div class="card-body"><${Facts} facts=${business} /></div><//>`;
+}
+
+function Payloads({ task }) {
+  const names = PAYLOADS.filter((name) => task[name]);
+  return names.length > 0 && html`
+    <${Card} title=${t("task.payloads")}>
+      <div class="card-body stack tight">
+        ${names.map((name) => html`<details key=${name}><summary>${t(`field.${name}`)}</summary><${Json} value=${task[name]} /></details>`)}
+      </div>
+    <//>`;
 }
 
 export function TaskPage({ query: { taskId = "0" } }) {
@@ -68,9 +71,12 @@ export function TaskPage({ query: { taskId = "0" } }) {
     <${Stale} live=${live} />
     <${TaskAnswer} task=${task} />
     <div class="split">
-      <${Card} title=${t("subject.timeline")}>
-        <${Loaded} live=${history}>${({ items }) => html`<${Timeline} entries=${items.map(entry)} />`}<//>
-      <//>
+      <div class="stack">
+        <${Card} title=${t("subject.timeline")}>
+          <${Loaded} live=${history}>${({ items }) => html`<${Timeline} entries=${items.map(entry)} />`}<//>
+        <//>
+        <${Payloads} task=${task} />
+      </div>
       <div class="stack"><${Details} task=${task} /></div>
     </div>`;
 }

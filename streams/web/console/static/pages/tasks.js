@@ -82,7 +82,7 @@ export function TasksPage({ query }) {
   const live = useLive(TASKS + queryString({ ...filters, cursor: query.cursor }));
   return html`
     <${PageHead} title=${t("tasks.title")} subtitle=${t("tasks.subtitle")}>
-      ${Object.keys(filters).length > 0 && html`<${BulkButtons} filters=${filters} />`}
+      ${Object.keys(filters).length > 0 && live.data?.items.length > 1 && html`<${BulkButtons} filters=${filters} />`}
       <${Export} path="${TASKS}/export.csv${queryString(filters)}" name="tasks.csv" />
       ${mayOperate() && html`<${Button} kind="primary" icon="plus" onClick=${() => openDialog(CreateTaskDialog)}>${t("tasks.new")}<//>`}
     <//>

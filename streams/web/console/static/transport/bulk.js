@@ -32,13 +32,16 @@ async function send(action, run, body, isOpen, report) {
   let { results } = run;
   while (results.length < run.ids.length && isOpen()) {
     const taskIds = run.ids.slice(results.length, results.length + BATCH);
-    results = [...results, ...(await post(`${TASKS}/bulk/${action}`, { ...body, taskIds })).data];
+    const { data: batch } = await post(`${TASKS}/bulk/${action}`, { ...body, taskIds });
+    const unsettled = batch.find(({ code }) => code === 429 || code >= 500);
+    if (unsettled) throw new ApiError(unsettled.code, unsettled.msg);
+    results = [...results, ...batch];
     report({ ...run, results });
   }
 }
 
 const passed = ({ results }) => results.filter(({ code }) => code === 0);
-const isDone = (run) => run?.results.length === run?.ids.length && Boolean(run);
+const isDone = (run) => Boolean(run) && run.results.length === run.ids.length;
 
 /** The tasks that were left out, grouped by why. */
 function LeftOut({ results }) {

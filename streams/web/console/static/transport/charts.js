@@ -37,8 +37,9 @@ export function ThroughputChart({ flow }) {
   const read = (at) => setIndex(Math.min(flow.length - 1, Math.max(0, at)));
   const onKeyDown = ({ key }) => read((index ?? flow.length - 1) + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0));
   const onPointerMove = ({ clientX }) => read(Math.floor((clientX - ref.current.getBoundingClientRect().left - LEFT) / slot));
+  const line = flow.map((step, at) => [x(at), y(step.created)]);
   const bars = (step, at) => OUTCOMES.map(([series, tone], level) => step[series] > 0 && html`
-    <rect data-tone=${tone} x=${x(at) - slot * 0.34} width=${slot * 0.68} rx="1"
+    <rect class=${at === flow.length - 1 && "so-far"} data-tone=${tone} x=${x(at) - slot * 0.34} width=${slot * 0.68} rx="1"
       y=${y(ended(step, OUTCOMES.slice(0, level + 1)))} height=${y(0) - y(step[series])} />`);
   return html`
     <div class="legend"><${Legend} valueOf=${(series) => total(flow, series)} /></div>
@@ -51,7 +52,8 @@ export function ThroughputChart({ flow }) {
           <text x=${LEFT - 8} y=${y(tick) + 4} text-anchor="end">${compact(tick)}</text>`)}
         ${flow.map((step, at) => labelled(step, at) && html`<text x=${x(at)} y=${HEIGHT - 5} text-anchor="middle">${time(step.time, "minute")}</text>`)}
         ${flow.map(bars)}
-        <polyline points=${flow.map((step, at) => [x(at), y(step.created)]).join(" ")} />
+        <polyline points=${line.slice(0, -1).join(" ")} />
+        <polyline class="so-far" points=${line.slice(-2).join(" ")} />
       </svg>
       <div aria-live="polite">
         ${flow[index] && html`

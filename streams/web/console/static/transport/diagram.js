@@ -43,10 +43,11 @@ function curve(from, to, twoWay, { long, broad, corner }) {
   const [[along1, across1], [along2, across2]] = [corner(from), corner(to)];
   const [forward, down] = [Math.sign(to.step - from.step), Math.sign(to.lane - from.lane)];
   if (down) {
-    const side = twoWay ? down * 7 : 0;
+    const side = twoWay ? down * 9 : 0;
     const [start, end] = [along1 + long * (0.5 + 0.3 * forward) + side, along2 + long * (0.5 - 0.3 * forward) + side];
     const [leave, reach] = down > 0 ? [across1 + broad, across2 - 2] : [across1, across2 + broad + 2];
-    return [[start, leave], [start, leave + (reach - leave) * 0.7], [end, leave + (reach - leave) * 0.3], [end, reach]];
+    const bend = (leave + reach) / 2 - forward * down * side;
+    return [[start, leave], [start, bend], [end, bend], [end, reach]];
   }
   if (areNeighbours(from, to)) {
     const level = across1 + broad / 2 - (twoWay ? forward * 7 : 0);

@@ -13,8 +13,8 @@ route.subscribe(() => opened.set(null));
 
 /**
  * `onSubmit(values, requestId)` does the work; the dialog then closes, unless it resolves to `false`. The request id
- * stays the same while the outcome is unknown, so pressing the button again cannot act twice. With no `submit` label
- * there is only a button that closes.
+ * is the dialog's own, so pressing the button again cannot act twice. With no `submit` label there
+ * is only a button that closes.
  */
 export function Dialog({ title, text, submit, danger, broad, onSubmit, children }) {
   const [dialog, requestId, id] = [useRef(), useRef(newRequestId()), useId()];
@@ -30,7 +30,6 @@ export function Dialog({ title, text, submit, danger, broad, onSubmit, children 
       if ((await onSubmit(values, requestId.current)) !== false) dialog.current?.close();
       setState({});
     } catch (failure) {
-      if (!failure.outcomeUnknown) requestId.current = newRequestId();
       setState({ error: failure });
     }
   }

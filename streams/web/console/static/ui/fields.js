@@ -37,7 +37,7 @@ export function Signature({ focus = true }) {
   const { tokensOn, name } = viewer.value;
   const choose = (reason) => (box.current.querySelector("[name=reason]").value = reason);
   return html`
-    <div class="stack signature" ref=${box}>
+    <div class="stack tight" ref=${box}>
       <${Field} name="reason" required autofocus=${focus} maxlength=${MAX_TEXT_LENGTH} />
       <div class="row" role="group" aria-label=${t("reason.usual")}>
         ${[t("reason.fixed"), t("reason.checked"), t("reason.asked")].map((reason) => html`

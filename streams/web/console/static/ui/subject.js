@@ -1,7 +1,7 @@
 // What the pages of one task and of one order have in common: what it waits for, its actions, and its timeline.
 import { post } from "../lib/api.js";
 import { useNow } from "../lib/clock.js";
-import { duration, elapsed, moment, time } from "../lib/format.js";
+import { duration, elapsed, moment } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { t } from "../lib/i18n.js";
 import { mayOperate } from "../lib/session.js";
@@ -18,13 +18,14 @@ export function deadline(until, now) {
 }
 
 /** `sentence(now)` says what is awaited, until when, and what happens then; `detail` is another system's own words. */
-export const Answer = ({ tone, icon, heading, sentence, detail, children }) => html`
+export const Answer = ({ tone, icon, heading, sentence, detail, warning, children }) => html`
   <section class="card answer" data-tone=${tone} aria-label=${t("subject.now")}>
     <${Emblem} icon=${icon} tone=${tone} />
     <div class="answer-text">
       ${heading}
       <p class="sentence">${sentence(useNow())}</p>
       ${detail && html`<p class="quote">${detail}</p>`}
+      ${warning && html`<p class="toned" data-tone="warn"><strong>${warning}</strong></p>`}
     </div>
     <div class="row">${children}</div>
   </section>`;
@@ -50,17 +51,16 @@ export function ActionDialog({ words, subject, path, body, danger, children }) {
     <//>`;
 }
 
+const Gap = ({ ms }) => ms > 0 && html`<span class="faint small figure">+${elapsed(ms)}</span>`;
+
 /** Newest first. `entries` come oldest first, each `{key, at, tone, title, badges, actor, body, payload}`. */
 export const Timeline = ({ entries }) => html`
   <ol class="timeline card-body">
     ${entries.map(({ key, at, tone, title, badges, actor, body, payload }, index) => html`
       <li key=${key} data-tone=${tone}>
-        <div class="when" title=${time(at, "full")}>
-          <${Time} at=${at} />
-          ${index > 0 && html`<span class="faint small figure">+${elapsed(Date.parse(at) - Date.parse(entries[index - 1].at))}</span>`}
-        </div>
+        <div class="when"><${Time} at=${at} /><${Gap} ms=${Date.parse(at) - Date.parse(entries[index - 1]?.at)} /></div>
         <div class="what">
-          <div class="row"><strong>${title}</strong>${badges}<span class="faint small">${actor}</span></div>
+          <div class="row"><strong>${title}</strong>${badges}<span class="faint small push">${actor}</span></div>
           ${body}
           ${payload && html`<details><summary>${t("subject.payload")}</summary><${Json} value=${payload} /></details>`}
         </div>

@@ -1,0 +1,54 @@
+"""A real browser: the machine's Chromium, or where there is none, Firefox from conda-forge."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from schemas.settings import Settings
+from streams.local import install
+
+CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
+OFFLINE = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic")
+FIREFOX = ("firefox=157", "gtk3", "alsa-lib", "dbus", "xorg-libxtst")
+DESKTOP = {"width": 1440, "height": 900}
+TABLET = {"width": 820, "height": 1180}
+PATIENCE = 30_000
+
+expect.set_options(timeout=PATIENCE)
+
+
+def _launch(playwright):
+    if chromium := next(filter(None, map(shutil.which, CHROMIUMS)), None):
+        return playwright.chromium.launch(executable_path=chromium, args=[*OFFLINE, "--no-first-run", "--disable-gpu"])
+    programs = install.programs(Settings(), FIREFOX)
+    return playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=programs / "FirefoxApp" / "firefox",
+        env=os.environ | {"LD_LIBRARY_PATH": str(programs.parent / "lib")},
+    )
+
+
+@contextmanager
+def launched():
+    with sync_playwright() as playwright, _launch(playwright) as browser:
+        yield browser
+
+
+@contextmanager
+def opened(browser, **options):
+    """A page in a fresh profile. On leaving, it must have had no script error and broken no security policy."""
+    faults = []
+
+    def on_message(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:  # A refusal is no fault.
+            faults.append(message.text)
+
+    with browser.new_context(**{"viewport": DESKTOP, "locale": "en-GB"} | options) as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", on_message)
+        yield page
+    assert not faults

@@ -1,0 +1,63 @@
+"""Both languages have every text that the pages use, and words for every code that the server sends."""
+
+import json
+import re
+from typing import get_args
+
+import pytest
+
+from schemas.cleaning import messages
+from schemas.transport import rows
+from schemas.transport.messages import TaskCommand
+from schemas.transport.states import STATES
+from schemas.transport.waiting import WAITS
+from streams.cleaning import showing, states
+from streams.web.console import STATIC
+
+EN, ZH = (json.loads((STATIC / "locales" / f"{name}.json").read_text("utf-8")) for name in ("en", "zh"))
+SOURCE = "\n".join(file.read_text("utf-8") for file in STATIC.rglob("*.js") if file.parent.name != "vendor")
+PRODUCT = "\n".join(
+    file.read_text("utf-8") for name in ("streams", "schemas") for file in (STATIC.parents[3] / name).rglob("*.py")
+)
+
+TASK_ACTIONS = get_args(TaskCommand.model_fields["action"].annotation)
+INCIDENT_CAUSES = {*get_args(rows.Cause), *get_args(states.IncidentCause), *re.findall(r'\bincident\("(.+?)"', PRODUCT)}
+CODES = {
+    "taskStatus.{}": STATES,
+    "taskWaits.{}": WAITS,
+    "taskInput.{}": TASK_ACTIONS,
+    "taskAction.{}": TASK_ACTIONS,
+    "taskAction.{}.title": TASK_ACTIONS,
+    "taskAction.{}.done": TASK_ACTIONS,
+    "taskAction.{}.text": set(TASK_ACTIONS) - {"update"},
+    "orderStatus.{}": get_args(messages.Status),
+    "orderWaits.{}": get_args(showing.WaitCode),
+    "orderThen.{}": get_args(showing.Then),
+    "orderCause.{}": get_args(states.Cause),
+    **{"orderAction.{}" + part: get_args(messages.Action) for part in ("", ".title", ".text", ".done")},
+    "priority.{}": get_args(messages.Priority),
+    "path.{}": get_args(messages.Path),
+    "cause.{}": INCIDENT_CAUSES,
+    "advice.{}": INCIDENT_CAUSES,
+    "letterCause.{}": set(re.findall(r'BadRecord\(\s*"(.+?)"', PRODUCT)) - {"not-json"},  # That one is HTTP's alone.
+}
+
+
+def placeholders(texts):
+    return {key: set(re.findall(r"\{\w+\}", text)) for key, text in texts.items()}
+
+
+def test_both_languages_have_the_same_texts_with_the_same_placeholders():
+    assert placeholders(EN) == placeholders(ZH)
+
+
+@pytest.mark.parametrize("pattern", CODES)
+def test_every_code_of_the_server_has_its_words(pattern):
+    assert CODES[pattern]
+    assert {pattern.format(code) for code in CODES[pattern]} - EN.keys() == set()
+
+
+def test_every_text_that_a_page_names_exists():
+    groups = "|".join({key.partition(".")[0] for key in EN})
+    named = set(re.findall(rf'"((?:{groups})\.[\w.-]+)"', SOURCE)) | set(re.findall(r'\bt\("(.+?)"', SOURCE))
+    assert {key for key in named if not key.endswith(".csv")} - EN.keys() == set()
