@@ -50,6 +50,7 @@ class Api:
         if not (token.isascii() and token.isprintable()):
             raise click.UsageError("TASKYARD_TOKEN must be one line of ASCII")
         self.as_json = as_json
+        self.operator: str = psutil.Process().username()
         self._request_id = token_hex(12)
         self._url = str(address).rstrip("/")
         self._client = httpx.Client(
@@ -80,7 +81,7 @@ class Api:
 
     def write(self, path: str, fields: Fields) -> Any:
         """Signs the call with the user's name, and gives it a requestId, by which it can be repeated safely."""
-        body = {"requestId": self._request_id, "operator": psutil.Process().username()} | given(fields)
+        body = {"requestId": self._request_id, "operator": self.operator} | given(fields)
         try:
             return self.post(path, body)
         except NotListening:

@@ -1,7 +1,7 @@
 """Actions on many things at once."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import click
 
@@ -9,17 +9,19 @@ from streams.cli import output
 from streams.cli.api import TRY_AGAIN, Api
 from streams.cli.options import Refused, Unavailable
 
+T = TypeVar("T")
+
 BATCH = 200
 COLUMNS = {"TASK": "taskId", "STATUS": "taskStatus", "REFUSED BECAUSE": "msg"}
 
 
-def in_batches(api: Api, path: str, name: str, ids: Sequence[Any], fields: dict[str, Any], label: str) -> list[Any]:
-    """Sends the ids under `name`, some at a time, and gives each call's answer."""
+def in_batches(label: str, ids: Sequence[T], send: Callable[[Sequence[T]], Any]) -> list[Any]:
+    """Sends the ids some at a time, and gives each call's answer."""
     answers = []
     with output.progress(label, len(ids)) as bar:
         for start in range(0, len(ids), BATCH):
             batch = ids[start : start + BATCH]
-            answers.append(api.write(path, fields | {name: batch}))
+            answers.append(send(batch))
             bar.update(len(batch))
     return answers
 
@@ -28,8 +30,8 @@ def act(api: Api, action: str, ids: Sequence[int], fields: dict[str, Any], *, dr
     """Retries or cancels tasks."""
     if ask and ids and not dry_run:
         click.confirm(f"{action.capitalize()} {len(ids)} tasks?", abort=True, err=True)
-    path = f"/api/task/transport/bulk/{action}"
-    answers = in_batches(api, path, "task_ids", ids, fields | {"dry_run": dry_run}, action.capitalize())
+    path, body = f"/api/task/transport/bulk/{action}", fields | {"dry_run": dry_run}
+    answers = in_batches(action.capitalize(), ids, lambda batch: api.write(path, body | {"task_ids": batch}))
     outcomes = [outcome for answer in answers for outcome in answer]
     refused = [outcome for outcome in outcomes if outcome["code"]]
     if api.as_json:

@@ -4,26 +4,28 @@ from typing import Any
 
 import msgspec
 from aiokafka import ConsumerRecord
+from msgspec.msgpack import decode
 
 from schemas import topics
-from schemas.cleaning.rows import CleaningRow, OrderEntry
+from schemas.cleaning.rows import OrderEntry
 from schemas.codec import Codec
 from schemas.fields import iso
 from schemas.record import BadRecord
 from schemas.stored import HistoryBatch
-from schemas.transport.rows import TransportEntry, TransportRow
+from schemas.transport.rows import TransportEntry
+from streams.domains import DOMAINS
 from streams.runtime.calls import Answer, Lookup
 from streams.runtime.changelog import BARRIER_KEY, CHECKPOINT_KEY, Checkpoint
 
-_unpack = msgspec.msgpack.Decoder(TransportRow | TransportEntry | CleaningRow | OrderEntry).decode
+_ROWS: dict[topics.Topic, Any] = {
+    topic: domain.rows for domain in DOMAINS for topic in (domain.changelog, domain.history)
+}
+_ENTRIES: dict[topics.Topic, Any] = {topics.TRANSPORT_HISTORY: TransportEntry, topics.CLEANING_HISTORY: OrderEntry}
 
 
 def _shown(value: Any) -> Any:
     """Stored structs are arrays; this names their fields. Bytes become text, with escapes where they are not UTF-8."""
     match value:
-        case msgspec.Raw():
-            stored = _unpack(value)
-            return {"type": type(stored).__name__} | _shown(stored)
         case msgspec.Struct():
             return _shown(msgspec.structs.asdict(value))
         case dict():
@@ -35,10 +37,18 @@ def _shown(value: Any) -> Any:
     return value
 
 
+def _labelled(values: list[msgspec.Raw], kinds: Any) -> list[Any]:
+    structs = (decode(value, type=kinds) for value in values)
+    return [{"type": type(struct).__name__} | _shown(struct) for struct in structs]
+
+
 def _private(topic: topics.Topic, key: bytes | None, value: bytes) -> Any:
+    if topic is topics.CALLS:
+        return decode(value, type=Answer | Lookup)
     if topic.kind == "changelog":
-        return msgspec.msgpack.decode(value, type=Checkpoint) if key == CHECKPOINT_KEY else _unpack(value)
-    return msgspec.msgpack.decode(value, type=Answer | Lookup if topic is topics.CALLS else HistoryBatch)
+        return decode(value, type=Checkpoint if key == CHECKPOINT_KEY else _ROWS[topic])
+    batch = decode(value, type=HistoryBatch)
+    return HistoryBatch(batch.format, _labelled(batch.rows, _ROWS[topic]), _labelled(batch.entries, _ENTRIES[topic]))
 
 
 async def _content(codec: Codec, topic: topics.Topic, record: ConsumerRecord) -> dict[str, Any]:

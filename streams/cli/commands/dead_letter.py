@@ -72,7 +72,8 @@ def replay(
     if chosen and not yes:
         click.confirm(f"Replay {len(chosen)} dead letters?", abort=True, err=True)
     ids = list(dict.fromkeys(letters)) or [letter["id"] for letter in chosen]
-    answers = bulk.in_batches(api, f"{LETTERS}/replay", "ids", ids, {"reason": reason}, "Replay")
+    signature = {"operator": api.operator, "reason": reason}
+    answers = bulk.in_batches("Replay", ids, lambda batch: api.post(f"{LETTERS}/replay", {"ids": batch, **signature}))
     replayed = sum(answer["replayed"] for answer in answers)
     skipped = [letter for answer in answers for letter in answer["skipped"]]
     if api.as_json:

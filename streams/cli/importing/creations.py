@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from datetime import datetime, tzinfo
+from decimal import Decimal
 from hashlib import blake2b
 from typing import Any
 
@@ -12,9 +13,7 @@ import msgspec
 from schemas.fields import MAX_RECORD_BYTES, dump_json, parse_json
 from schemas.transport.messages import CreateTask
 
-_FLAGS = dict.fromkeys(("1", "1.0", "true", "yes", "y", "是"), "1") | dict.fromkeys(
-    ("0", "0.0", "false", "no", "n", "否"), "0"
-)
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _WHOLE_NUMBER = re.compile(r"'?([+-]?\d{1,20})(?:[.,]00?)?")
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')
@@ -24,22 +23,23 @@ _sorted_json = msgspec.json.Encoder(decimal_format="number", order="sorted").enc
 
 
 def _priority(text: str) -> int:
-    if not (number := _WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", text).replace("\u2212", "-"))):
+    if not (number := _WHOLE_NUMBER.fullmatch(text.replace("\u2212", "-"))):
         raise ValueError("must be a whole number, with no separators")
     return int(number[1])
 
 
-def _flag(text: str) -> str:
-    if (flag := _FLAGS.get(unicodedata.normalize("NFKC", text).casefold())) is None:
-        raise ValueError("must be 1 or 0")
-    return flag
+def _as_it_looks(text: str, *, is_code: bool) -> str:
+    """Text that looks the same is the same. A code typed with a Chinese keyboard's wide letters is the narrow one."""
+    text = unicodedata.normalize("NFC", text.replace("\xa0", " "))
+    narrow = text.translate(_NARROW)
+    return narrow if is_code and narrow.isascii() else text
 
 
 def _time(text: str, zone: tzinfo | None) -> datetime | int:
     """Only the year first: 01/02/2027 is two different days."""
     if _MILLISECONDS.fullmatch(text):
         return int(text)
-    if not (parts := _YEAR_FIRST.fullmatch(unicodedata.normalize("NFKC", text))):
+    if not (parts := _YEAR_FIRST.fullmatch(text)):
         raise ValueError("must have the year first, as in 2027-01-04 08:00+08:00")
     year, month, day, hour, rest = parts.groups()
     moment = datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{hour or 0:0>2}{(rest or ':00').replace(' ', '')}")
@@ -80,20 +80,20 @@ class Creations:
 
     def _value(self, name: str, value: Any) -> Any:
         """Undoes what spreadsheets and keyboards do to a cell. None is a field not given."""
-        if isinstance(value, bool) and name == "isAutoIssue":
-            return str(int(value))
+        if isinstance(value, Decimal) and value.adjusted() < 16 and value == value.to_integral():
+            return int(value)
         if not isinstance(value, str):
             return value
         if not (text := value.strip()):
             return None
+        if not text.isascii() and name != "requestParam":
+            text = _as_it_looks(text, is_code=name != "taskName")
         if text[0] == "=" and (forced := _FORCED_TEXT.fullmatch(text)):
             return self._value(name, forced[1])
         try:
             match name:
                 case "priority":
                     return _priority(text)
-                case "isAutoIssue":
-                    return _flag(text)
                 case "notBefore":
                     return _time(text, self._zone)
             if _ROUNDED_NUMBER.fullmatch(text):
