@@ -1,7 +1,6 @@
-from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, FilePath, SecretStr, field_validator
 
 from schemas.settings.group import Group, Seconds
 from schemas.topics import TASK_EVENTS, TOPICS, Topic
@@ -20,11 +19,11 @@ class KafkaSettings(Group):
     """For the SASL protocols."""
     kafka_password: SecretStr = SecretStr("")
     """For the SASL protocols."""
-    kafka_ca_file: Path | None = None
+    kafka_ca_file: FilePath | None = None
     """The authority that signed the brokers' certificates, in PEM. Without it, the system's."""
-    kafka_cert_file: Path | None = None
+    kafka_cert_file: FilePath | None = None
     """A client certificate, in PEM."""
-    kafka_key_file: Path | None = None
+    kafka_key_file: FilePath | None = None
     """The client certificate's key, in PEM."""
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]+$")] = "taskyard."
     """Starts the names of topics, groups and transactional ids. Any other than the default also starts the name of

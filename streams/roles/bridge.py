@@ -1,8 +1,10 @@
 from schemas.registry import open_codec
 from schemas.settings import Settings
 from sinks.acs.bridge import run_bridge
+from sinks.acs.dispatcher import UnusableProtocol
 from sinks.health import Health
 from sinks.kafka import Publisher
+from streams.roles.process import Misconfigured
 from streams.roles.serving import serving
 from streams.runtime.topics import ensure_topics
 from streams.web.app import role_app
@@ -16,4 +18,7 @@ async def work(settings: Settings) -> None:
         serving(role_app(settings, health, publisher), settings.http_host, settings.bridge_port),
     ):
         await ensure_topics(settings, health)
-        await run_bridge(settings, codec, health)
+        try:
+            await run_bridge(settings, codec, health)
+        except UnusableProtocol as error:
+            raise Misconfigured(str(error)) from None

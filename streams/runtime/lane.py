@@ -86,7 +86,9 @@ class Lane:
                 async with AsyncExitStack() as clients:
                     clients.callback(self._shards.pop, self.number, None)
                     await self._serve(clients)
-            except Exception as error:
+            except (Exception, asyncio.CancelledError) as error:  # Nothing but `close` may end a lane.
+                if self._closed:
+                    return
                 self._health.failing(self.name, f"waiting for Kafka, then restoring, after {error!r:.200}")
                 metrics.REOPENINGS.labels(self.domain.name).inc()
                 # A deposed worker must hear of the rebalance before it would fence the new owner.

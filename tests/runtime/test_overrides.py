@@ -9,6 +9,7 @@ import httpx
 import pytest
 from aiokafka import TopicPartition
 from aiokafka.consumer.fetcher import READ_COMMITTED, PartitionRecords
+from aiokafka.errors import NodeNotReadyError
 from aiokafka.producer import sender
 from aiokafka.producer.transaction_manager import TransactionManager
 from aiokafka.record.default_records import DefaultRecordBatchBuilder
@@ -59,6 +60,25 @@ async def test_an_abandoned_producer_leaves_nothing_running(bench):
 
     await eventually_async(lambda: asyncio.all_tasks() <= before, 10)
     assert delivery.exception()
+
+
+async def test_stopping_a_consumer_whose_broker_is_down_does_not_cancel_the_caller(bench):
+    consumer = clients.consumer(bench.settings, retry_backoff_ms=600_000)
+    await consumer.start()
+    refused = asyncio.Event()
+
+    async def refuse(*_):
+        refused.set()
+        raise NodeNotReadyError
+
+    consumer._client.send = refuse
+    consumer.assign([place := TopicPartition(bench.settings.topic(topics.CALLS), 0)])
+    consumer.seek(place, 0)
+    await refused.wait()
+
+    stopping = asyncio.create_task(consumer.stop())
+    await asyncio.wait([stopping])
+    assert not stopping.cancelled()
 
 
 async def test_faust_holds_the_membership_and_leaves_the_records_to_the_lanes(settings, tmp_path, monkeypatch, caplog):

@@ -32,7 +32,9 @@ async def test_unsafe_topics_are_refused_with_their_remedies(bench):
         except UnsafeTopics as unsafe:
             return len(lines := str(unsafe).splitlines()) == 4 and lines
 
-    remedies = [line.partition(f"--topic {bench.settings.topic_prefix}")[2] for line in await eventually_async(refusals)]
+    remedies = [
+        line.partition(f"--topic {bench.settings.topic_prefix}")[2] for line in await eventually_async(refusals)
+    ]
     assert remedies == [
         "TASK_EVENT_TOPIC --add-config cleanup.policy=delete",
         "transport.changelog --add-config unclean.leader.election.enable=false",

@@ -4,14 +4,14 @@ import asyncio
 import logging
 from typing import Any
 
-from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.errors import KafkaError, ProducerClosed
 from aiokafka.producer import sender
 from aiokafka.producer.transaction_manager import TransactionManager
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 
-_stop_producer = AIOKafkaProducer.stop
+_stop_producer, _stop_consumer = AIOKafkaProducer.stop, AIOKafkaConsumer.stop
 
 
 def contains_abort_marker(self: PartitionRecords, batch: Any) -> bool:
@@ -39,6 +39,20 @@ async def stop_producer(self: AIOKafkaProducer) -> None:
         raise
 
 
+async def stop_consumer(self: AIOKafkaConsumer) -> None:
+    """While a broker is down, aiokafka's stop cancels a fetch and lets that cancellation out as if it were the
+    caller's own, which would end the caller without a word. It also leaves the connections open."""
+    try:
+        await _stop_consumer(self)
+    except asyncio.CancelledError:
+        if self._fetcher:
+            for task in self._fetcher._fetch_task, *self._fetcher._pending_tasks:
+                task.cancel()
+        await self._client.close()
+        if (caller := asyncio.current_task()) and caller.cancelling():
+            raise
+
+
 def is_news(record: logging.LogRecord) -> bool:
     """A failed producer puts its error in many futures. One is awaited, and asyncio would log each of the others."""
     return not (record.exc_info and isinstance(record.exc_info[1], KafkaError) and "never retrieved" in str(record.msg))
@@ -48,6 +62,7 @@ logging.getLogger("asyncio").addFilter(is_news)
 PartitionRecords._contains_abort_marker = contains_abort_marker
 TransactionManager.increment_sequence_number = increment_sequence_number
 AIOKafkaProducer.stop = stop_producer
+AIOKafkaConsumer.stop = stop_consumer
 
 # How long to wait when the last transaction's markers are still being written. That takes about a millisecond, and
 # aiokafka waits 20. Every other retry keeps its long back-off, so an outage does not spin.
