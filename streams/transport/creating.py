@@ -1,5 +1,7 @@
 """New tasks, and creations that have been seen before."""
 
+from operator import attrgetter
+
 from schemas.transport.messages import CreateTask, TaskReply
 from schemas.transport.rows import Receipt, Task
 from schemas.transport.states import INCOMPLETE, OPEN
@@ -9,6 +11,7 @@ from streams.transport.identity import business_key, content_digest, request_key
 from streams.transport.yard import Yard
 
 _RECEIPT = "create:"
+_asked_for = attrgetter(*CreateTask.model_fields)
 
 
 def on_creation(yard: Yard, creation: CreateTask) -> Outcome:
@@ -23,7 +26,7 @@ def on_creation(yard: Yard, creation: CreateTask) -> Outcome:
 
     now = yard.now
     task_id = yard.ids.take(now)
-    task = Task(0, task_id, INCOMPLETE, 0, now, now, now, *creation.__dict__.values())
+    task = Task(0, task_id, INCOMPLETE, 0, now, now, now, *_asked_for(creation))  # By position, for speed.
     yard.open_new()
     issuing.line_up(yard, task)
     yard.note(task, "create", task.owner_service)
@@ -71,9 +74,8 @@ def _as_resend(yard: Yard, creation: CreateTask, business: str, request: str) ->
     first = receipt.content if receipt else task.first_content or content_digest(task)
     if content_digest(creation) == first:
         return _answer(yard, creation, task, 0, f"repeat: requestId {creation.request_id} was served by this task")
-    return _answer(
-        yard, creation, task, 409, f"requestId {creation.request_id} was used for task {key}, with other content"
-    )
+    conflict = f"requestId {creation.request_id} was used for task {key}, with other content"
+    return _answer(yard, creation, task, 409, conflict)
 
 
 def _as_same_business(yard: Yard, creation: CreateTask, business: str, request: str) -> Outcome | None:
