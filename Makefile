@@ -60,3 +60,8 @@ simulation: $(INSTALLED) ## Run the rules under faults on a virtual clock (SEED=
 .PHONY: screenshots
 screenshots: $(INSTALLED) ## Photograph every page of the console, into build/screenshots and docs/images
 	$(BIN)/python -m tests.console.screenshots
+
+.PHONY: test-registry
+test-registry: $(INSTALLED) ## Run the schema registry's tests on Apicurio Registry (needs Maven and JDK 17)
+	mvn --batch-mode --quiet --file tests/cli/apicurio/pom.xml package
+	TASKYARD_TEST_APICURIO=$(CURDIR)/tests/cli/apicurio/target/apicurio-1-runner.jar $(BIN)/pytest tests/cli/test_registry.py
