@@ -65,3 +65,18 @@ screenshots: $(INSTALLED) ## Photograph every page of the console, into build/sc
 test-registry: $(INSTALLED) ## Run the schema registry's tests on Apicurio Registry (needs Maven and JDK 17)
 	mvn --batch-mode --quiet --file tests/cli/apicurio/pom.xml package
 	TASKYARD_TEST_APICURIO=$(CURDIR)/tests/cli/apicurio/target/apicurio-1-runner.jar $(BIN)/pytest tests/cli/test_registry.py
+
+.PHONY: bench bench-scale bench-wide
+.venv/peers/installed: benchmarks/peers/requirements.txt $(INSTALLED)
+	test -x .venv/peers/bin/pip || $(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+bench: .venv/peers/installed ## Compare one worker with its peers, into docs/performance.md and benchmarks/results.json
+	$(BIN)/python -m benchmarks.worker comparison
+
+bench-scale: $(INSTALLED) ## Measure a million live tasks, and an idle site
+	$(BIN)/python -m benchmarks.worker scale
+
+bench-wide: $(INSTALLED) ## Measure other inputs, the import, and the whole chain
+	$(BIN)/python -m benchmarks.worker wide

@@ -1,8 +1,7 @@
-from sinks.sink import run_sink
-
 from schemas.registry import open_codec
 from schemas.settings import Settings
 from sinks.health import Health
+from sinks.sink import run_sink
 from streams.roles.serving import serving
 from streams.runtime.topics import ensure_topics
 from streams.web.app import role_app

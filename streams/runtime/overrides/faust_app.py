@@ -52,7 +52,8 @@ class Membership(driver.AIOKafkaConsumerThread):
     async def on_start(self) -> None:
         while not self.app.should_stop:
             try:
-                return await super().on_start()
+                await super().on_start()
+                break
             except KafkaError:
                 await kafka.abandon(self._consumer)
                 await asyncio.sleep(1)

@@ -1,0 +1,1 @@
+"""One worker beside its peers, at scale, and under other inputs: `make bench`."""

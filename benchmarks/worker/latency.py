@@ -1,0 +1,69 @@
+"""From ACS feedback sent to TASK_EVENT readable, in an open loop."""
+
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from statistics import quantiles
+
+from confluent_kafka import Producer
+
+from benchmarks.worker import workload
+from benchmarks.worker.contenders import contender
+from benchmarks.worker.driver import Driver
+from benchmarks.worker.throughput import Figures
+from schemas import topics
+from tests.support import kafka
+from tests.support.servers import Servers
+
+RATE = 200
+
+
+def picked_tasks(driver: Driver, count: int) -> list[int]:
+    """Tasks that one more feedback will finish."""
+    task_ids = driver.create(count)
+    driver.load(workload.acs_side(task_ids, ("EXECUTING", "PICKED")))
+    driver.release()
+    return task_ids
+
+
+def finish_at_rate(driver: Driver, task_ids: Sequence[int]) -> list[float]:
+    """Milliseconds for each task, from when its feedback was due to be sent, so that a late send counts too."""
+    settings, reader = driver.settings, driver.reader(topics.TASK_EVENTS)
+    producer = Producer(kafka.config(settings, partitioner="murmur2_random", linger_ms=0, socket_nagle_disable=True))
+    name = settings.topic(topics.ACS_FEEDBACK)
+    producer.list_topics(name, 30)
+    values = [driver.codec.encode(workload.report(task_id, "FINISHED")) for task_id in task_ids]
+    start = time.perf_counter() + 0.1
+    due = {task_id: start + at / RATE for at, task_id in enumerate(task_ids)}
+
+    def send() -> None:
+        for task_id, value in zip(task_ids, values, strict=True):
+            time.sleep(max(0, due[task_id] - time.perf_counter()))
+            producer.produce(name, value, str(task_id))
+        producer.flush()
+
+    sender = threading.Thread(target=send)
+    sender.start()
+    arrivals = []
+    while len(arrivals) < len(task_ids):
+        message = reader.poll(60)
+        assert message, driver.contender.process.output()[-3000:]
+        arrivals.append((time.perf_counter(), message.value()))
+    sender.join()
+    return [1000 * (at - due.pop(driver.codec.decode(value).task_id)) for at, value in arrivals]
+
+
+def summary(milliseconds: Sequence[float]) -> Figures:
+    cuts = quantiles(milliseconds, n=100)
+    return {"p50_ms": round(cuts[49], 1), "p99_ms": round(cuts[98], 1)}
+
+
+def feedback_to_event(servers: Servers, name: str, commit_seconds: float, seconds: int) -> Figures:
+    with contender(servers, name, commit_seconds) as running, closing(Driver(running)) as driver:
+        warm_up = RATE * (15 if name == "kafka_streams" else 4)
+        task_ids = picked_tasks(driver, warm_up + RATE * seconds)
+        finish_at_rate(driver, task_ids[:warm_up])
+        cpu = running.cpu_seconds()
+        figures = summary(finish_at_rate(driver, task_ids[warm_up:]))
+        return figures | {"cores": round((running.cpu_seconds() - cpu) / seconds, 2)}

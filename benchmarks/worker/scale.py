@@ -1,0 +1,92 @@
+"""A million live tasks on one worker, and no tasks at all."""
+
+import json
+import time
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks.worker import latency, throughput, workload
+from benchmarks.worker.contenders import Contender, contender
+from benchmarks.worker.driver import Driver
+from benchmarks.worker.report import table
+from schemas import topics
+from streams.local.roles import Role
+from streams.runtime.clock import now_ms
+from tests.support.environment import environment
+from tests.support.servers import Servers, installation
+from tests.support.site import Site
+
+LIVE, DEADLINES, ROUND = 1_000_000, 100_000, 30_000
+
+
+def restore_rate(running: Contender) -> tuple[int, float]:
+    """Restarts the worker. Gives its rows, and the seconds from being given its partitions to having restored all."""
+    running.process.stop()
+    running.process.start()
+    lines = [json.loads(line) for line in running.process.output().splitlines()]
+    given = next(line for line in lines if line.get("problem") == "restoring")
+    restored = [line for line in lines if line["event"] == "restored"]
+    seconds = datetime.fromisoformat(restored[-1]["time"]) - datetime.fromisoformat(given["time"])
+    return sum(line["rows"] for line in restored), seconds.total_seconds()
+
+
+def deadline_storm(driver: Driver) -> list[float]:
+    """Latencies of the inputs that arrive in the five seconds after 100,000 held tasks all fall due."""
+    picked = latency.picked_tasks(driver, 5 * latency.RATE)
+    due = now_ms() + 25_000
+    driver.stage(workload.creations(DEADLINES, not_before=due), topics.TASK_REPLIES, DEADLINES)
+    assert now_ms() < due
+    time.sleep((due - now_ms()) / 1000 - 0.1)
+    latencies = latency.finish_at_rate(driver, picked)
+    assert (
+        len({command.task_id for command in driver.decoded(driver.collect(topics.ACS_COMMANDS, DEADLINES))})
+        == DEADLINES
+    )
+    return latencies
+
+
+def idle_share(servers: Servers, seconds: int = 20) -> float:
+    """Of one core, for `taskyard up` and its roles."""
+    with (
+        TemporaryDirectory() as name,
+        installation(servers, Path(name)) as settings,
+        Site(settings, Path(name)) as site,
+    ):
+        site.roles["up"] = up = Role("up", ["up"], site.url, Path(name, "up.log"), env=environment(settings))
+        up.start()
+        time.sleep(10)
+        ours = [psutil.Process(up.pid), *psutil.Process(up.pid).children(recursive=True)]
+        before = sum(sum(process.cpu_times()[:2]) for process in ours)
+        time.sleep(seconds)
+        return (sum(sum(process.cpu_times()[:2]) for process in ours) - before) / seconds
+
+
+def measure(servers: Servers) -> str:
+    idle = idle_share(servers)
+    with contender(servers, "taskyard") as running, closing(Driver(running)) as driver:
+        empty = throughput.rounds(driver, ROUND)["tasks_per_second"]
+    with contender(servers, "taskyard") as running, closing(Driver(running)) as driver:
+        for _ in range(LIVE // 50_000):
+            driver.create(50_000)
+        megabytes = running.megabytes()
+        rows, seconds = restore_rate(running)
+        megabytes = max(megabytes, running.megabytes())
+        full = throughput.rounds(driver, ROUND)["tasks_per_second"]
+        storm = deadline_storm(driver)
+    assert rows >= LIVE
+    return table(
+        ("Measure", "Result", "Target"),
+        ("Memory with 1,000,000 live tasks", f"{megabytes} MB", "under 1 GB"),
+        ("Tasks/s then, against an empty table", f"{full:,} against {empty:,}: {full / empty:.0%}", "80%"),
+        ("Restoring them, with timers and indexes", f"{seconds:.1f} s: {rows / seconds:,.0f} rows/s", "200,000 rows/s"),
+        (
+            "Feedback to event while 100,000 deadlines fall due at once",
+            f"p99 {latency.summary(storm)['p99_ms']:.0f} ms, worst {max(storm):.0f} ms",
+            "no input starves",
+        ),
+        ("Idle `taskyard up`, our four processes", f"{idle:.1%} of a core", "under 5%"),
+    )
