@@ -33,6 +33,8 @@ public final class Wms {
     private static final Map<String, Function<TaskEvent, String>> HANDLERS = Map.of("PUTAWAY", Wms::putAway);
 
     public static void main(String[] receipts) throws IOException {
+        System.setProperty("org.apache.avro.SERIALIZABLE_PACKAGES", "taskyard.avro"); // Avro decodes into no other.
+        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "warn");
         Map<String, Object> config = Map.of("bootstrap.servers", BROKERS); // And your TLS and SASL settings.
         try (var producer = producer(config); var consumer = consumer(config)) {
             producer.initTransactions();
