@@ -80,3 +80,13 @@ bench-scale: $(INSTALLED) ## Measure a million live tasks, and an idle site
 
 bench-wide: $(INSTALLED) ## Measure other inputs, the import, and the whole chain
 	$(BIN)/python -m benchmarks.worker wide
+
+.PHONY: bench-cleaning
+bench-cleaning: $(INSTALLED) ## Time dispatch decisions and heartbeats, and compare dispatchers on simulated days
+	$(BIN)/python -m benchmarks.cleaning.decisions
+	$(BIN)/python -m benchmarks.cleaning.heartbeats
+	$(BIN)/python -m benchmarks.cleaning.days
+
+.PHONY: bench-views
+bench-views: $(INSTALLED) ## Time the sink, and every read with a million tasks
+	$(BIN)/python -m benchmarks.views

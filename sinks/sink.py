@@ -33,6 +33,7 @@ LAG = Gauge("taskyard_sink_lag", "Offsets that this sink has yet to store.", ["t
 BATCH_EVERY_SECONDS = 0.1
 """Under load a row changes several times within this, and only its last version is written."""
 CHECK_EVERY_SECONDS = 2
+COUNT_EVERY_SECONDS = 10
 RETRY_SECONDS = 1
 
 
@@ -113,7 +114,7 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def _store_batches(self, store: Store, feed: Feed, mirror: Mirror) -> None:
         places = {cursor[:2]: tp for tp, cursor in self._stored.items()}
-        await self._check_cursors(store)
+        count_at = 0.0
         while True:
             batches = await feed.take(CHECK_EVERY_SECONDS)
             began = monotonic()
@@ -124,6 +125,9 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
                 mirror.refresh(written.cleaners)
             if not batches:
                 await self._check_cursors(store)
+            if began >= count_at:
+                count_at = began + COUNT_EVERY_SECONDS
+                await store.count_what_waits()
             self._health.well("postgres")
             await asyncio.sleep(began + BATCH_EVERY_SECONDS - monotonic())
 

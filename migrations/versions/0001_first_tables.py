@@ -49,9 +49,10 @@ CREATE TABLE task_transport_job (
     position BIGINT NOT NULL,
     PRIMARY KEY (task_id)
 ) WITH (toast_tuple_target = 8160);
-CREATE INDEX task_transport_job_age ON task_transport_job (task_status, status_time)
-    WHERE task_status NOT IN ('070', '080');
-CREATE INDEX task_transport_job_group ON task_transport_job (task_status, owner_service, deleted, create_time, task_id);
+CREATE INDEX task_transport_job_age
+    ON task_transport_job (task_status, status_time) WHERE task_status NOT IN ('070', '080');
+CREATE INDEX task_transport_job_group
+    ON task_transport_job (task_status, owner_service, deleted, create_time, task_id);
 
 CREATE TABLE task_transport_history (
     task_id BIGINT NOT NULL,
@@ -119,11 +120,11 @@ CREATE TABLE cleaning_order (
     position BIGINT NOT NULL,
     PRIMARY KEY (site_id, order_id, created_at)
 );
-CREATE INDEX cleaning_order_area ON cleaning_order (lower(area_id));
-CREATE INDEX cleaning_order_assignee ON cleaning_order (lower(assignee_id), created_at);
-CREATE INDEX cleaning_order_id ON cleaning_order (lower(order_id));
-CREATE INDEX cleaning_order_queue ON cleaning_order (site_id, assignee_id, status)
-    WHERE queue_state <> 'REMOVED';
+CREATE INDEX cleaning_order_area ON cleaning_order ((lower(area_id COLLATE "default") COLLATE "C"));
+CREATE INDEX cleaning_order_assignee
+    ON cleaning_order ((lower(assignee_id COLLATE "default") COLLATE "C"), created_at);
+CREATE INDEX cleaning_order_id ON cleaning_order ((lower(order_id COLLATE "default") COLLATE "C"));
+CREATE INDEX cleaning_order_queue ON cleaning_order (site_id, assignee_id, status) WHERE queue_state <> 'REMOVED';
 CREATE INDEX cleaning_order_site ON cleaning_order (site_id, created_at);
 CREATE INDEX cleaning_order_status ON cleaning_order (status, created_at) WHERE status <> 'COMPLETED';
 CREATE INDEX cleaning_order_time ON cleaning_order (created_at);

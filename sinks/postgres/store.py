@@ -8,7 +8,7 @@ from time import time_ns
 import asyncpg
 import msgspec
 import structlog
-from prometheus_client import Counter, Histogram
+from prometheus_client import Counter, Gauge, Histogram
 
 from schemas import topics
 from schemas.codec import Codec
@@ -25,6 +25,14 @@ from sinks.postgres.write.troubles import apply_incidents, write_incidents, writ
 RECORDS = Counter("taskyard_sink_records", "Kafka records that the sink has stored.", ["topic"])
 UNSTORABLE = Counter("taskyard_sink_unstorable_records", "Records that the sink has had to pass over.", ["topic"])
 BATCH_SECONDS = Histogram("taskyard_sink_batch_seconds", "The time that one Postgres transaction takes.", ["topic"])
+WAITING = {
+    "SELECT cause, count(*) FROM incident WHERE closed_at IS NULL GROUP BY cause": Gauge(
+        "taskyard_incidents_open", "Open incidents. Every sink reports them all.", ["cause"]
+    ),
+    "SELECT cause, count(*) FROM dead_letter WHERE replayed_at IS NULL GROUP BY cause": Gauge(
+        "taskyard_dead_letters_waiting", "Dead letters not yet replayed. Every sink reports them all.", ["cause"]
+    ),
+}
 
 UNSTORABLE_CAUSE = "sink-unstorable-record"
 STATEMENT_SECONDS = 30
@@ -98,6 +106,13 @@ class Store:
         async with transaction(self.connection):
             await offsets.advance(self.connection, [(old, new)])
             await self._alarm(cause, old.topic, old.partition, message)
+
+    async def count_what_waits(self) -> None:
+        for query, gauge in WAITING.items():
+            counts = await self.connection.fetch(query)
+            gauge.clear()
+            for cause, count in counts:
+                gauge.labels(cause).set(count)
 
     async def _write_what_can_be(self, topic: str, bulk: Bulk, records: Sequence[Placed]) -> None:
         """Halves the batch until each record that fails is alone."""

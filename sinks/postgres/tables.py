@@ -10,6 +10,8 @@ from typing import Any
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, Index, Integer, LargeBinary, MetaData, Table, Text, text
 from sqlalchemy.dialects.postgresql import ARRAY, BIT
 
+from sinks.postgres.read.paging import folded
+
 metadata = MetaData()
 
 CODE = Text(collation="C")
@@ -68,7 +70,7 @@ task_history = Table(
     *required(BigInteger, "spent_ms"),
 )
 
-# Business ids, carriers, points and external numbers in lower case. Written once, not with every version of the task.
+# What a task is searched by, in lower case. Written once, and not with every version of the task.
 task_term = Table(
     "task_transport_term", metadata, *key(CODE, "term"), *key(TIME, "create_time"), *key(BigInteger, "task_id")
 )
@@ -108,9 +110,9 @@ order = Table(
     Index("cleaning_order_time", "created_at"),
     Index("cleaning_order_site", "site_id", "created_at"),
     Index("cleaning_order_status", "status", "created_at", postgresql_where=text("status <> 'COMPLETED'")),
-    Index("cleaning_order_id", text("lower(order_id)")),
-    Index("cleaning_order_area", text("lower(area_id)")),
-    Index("cleaning_order_assignee", text("lower(assignee_id)"), "created_at"),
+    Index("cleaning_order_id", text(folded("order_id"))),
+    Index("cleaning_order_area", text(folded("area_id"))),
+    Index("cleaning_order_assignee", text(folded("assignee_id")), "created_at"),
     Index("cleaning_order_queue", "site_id", "assignee_id", "status", postgresql_where=OPEN_ORDER),
 )
 

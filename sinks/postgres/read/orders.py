@@ -11,16 +11,14 @@ from schemas.cleaning.views import entry_view, order_view
 from sinks.postgres.read.cleaners import cleaners, unpack_order
 from sinks.postgres.read.database import Database
 from sinks.postgres.read.filters import OrderFilter, words
-from sinks.postgres.read.paging import Page, Query, View, every_item
+from sinks.postgres.read.paging import Page, Query, View, every_item, folded
 
 _unpack_entry = msgspec.msgpack.Decoder(OrderEntry).decode
 
 _LATEST = "FROM cleaning_order WHERE (site_id, order_id) = ({}, {}) ORDER BY created_at DESC LIMIT 1"
-_LOWER = 'lower(? COLLATE "C")'
+_AREA, _TEXT = folded("area_id"), folded("?")
 # "0" follows "/", so the range holds just the paths below.
-_IN_AREA = f"""(
-    lower(area_id) = {_LOWER} OR lower(area_id) >= {_LOWER} || '/' AND lower(area_id) < {_LOWER} || '0'
-)"""
+_IN_AREA = f"({_AREA} = {_TEXT} OR {_AREA} >= {_TEXT} || '/' AND {_AREA} < {_TEXT} || '0')"
 _SITES = """
     SELECT site_id, coalesce(cleaners, 0), coalesce(online, 0), coalesce(open, 0), coalesce(waiting, 0)
     FROM (
@@ -46,11 +44,11 @@ class Orders:
     async def search(self, wanted: OrderFilter, cursor: str | None = None, limit: int = 50) -> Page:
         """Newest first."""
         query = Query("created_at", "site_id", "order_id", cursor=cursor, limit=limit)
-        named = " OR ".join(f"lower({column}) = {_LOWER}" for column in ("order_id", "area_id", "assignee_id"))
+        named = " OR ".join(f"{folded(column)} = {_TEXT}" for column in ("order_id", "area_id", "assignee_id"))
         query.require(f"({named})", wanted.q)
         query.require("site_id = ?", wanted.site_id)
-        query.require(f"lower(order_id) = {_LOWER}", wanted.order_id)
-        query.require(f"lower(assignee_id) = {_LOWER}", wanted.assignee_id)
+        query.require(f"{folded('order_id')} = {_TEXT}", wanted.order_id)
+        query.require(f"{folded('assignee_id')} = {_TEXT}", wanted.assignee_id)
         query.require(_IN_AREA, wanted.area_id != areas.ROOT and wanted.area_id)
         query.require("order_type = ?", wanted.order_type)
         query.require("status = ANY(?)", words(wanted.status))

@@ -14,6 +14,11 @@ from schemas.record import BadRecord
 View = dict[str, Any]
 
 
+def folded(text: str) -> str:
+    """SQL for a column or parameter in lower case, as the indexes have it. The C collation would fold only A-Z."""
+    return f'(lower({text} COLLATE "default") COLLATE "C")'
+
+
 @dataclass
 class Page:
     items: list[View]

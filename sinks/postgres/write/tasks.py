@@ -13,6 +13,7 @@ from schemas.transport.states import FINAL
 from schemas.transport.views import dispatch_param, event_id, task_code
 from sinks.postgres import tables
 from sinks.postgres.connection import transaction
+from sinks.postgres.read.task_search import TYPE_MARK
 from sinks.postgres.write.bulk import Bulk, Placed, Values
 
 MINUTE = 60_000
@@ -100,6 +101,7 @@ def _columns(task: Task, packed: bytes | msgspec.Raw, position: int) -> Values:
 def _terms(task: Task) -> list[Values]:
     words = {
         task.biz_id.lower(),
+        task.biz_type and TYPE_MARK + task.biz_type.lower(),
         task.vehicle_code.lower(),
         task.vehicle_code2.lower(),
         task.point_code1.lower(),

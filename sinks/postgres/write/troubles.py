@@ -15,13 +15,13 @@ from sinks.postgres.write.bulk import Bulk, Placed, Values, without_nul
 Expected = TypeVar("Expected", bound=Record)
 
 # OPEN while it is open only brings the message up to date. CLOSED for what was never open leaves no trace.
-# An incident of the sink's own has no position.
+# A person's CLOSED repeats the message with who and why added. An incident of the sink's own has no position.
 _APPLY_INCIDENT = """
     INSERT INTO incident AS was (incident_id, cause, subject_type, subject, message, opened_at, position)
     SELECT $1::text, $2, $3, $4, $5, $6, coalesce($7::bigint, -1)
     WHERE $8 OR EXISTS (SELECT FROM incident WHERE incident_id = $1)
     ON CONFLICT (incident_id) DO UPDATE SET
-        message = CASE WHEN $8 THEN $5 ELSE was.message END,
+        message = CASE WHEN $8 OR starts_with($5, was.message) THEN $5 ELSE was.message END,
         opened_at = CASE WHEN $8 AND was.closed_at IS NOT NULL THEN $6 ELSE was.opened_at END,
         closed_at = CASE WHEN NOT $8 THEN coalesce(was.closed_at, $6) END,
         position = coalesce($7, was.position)

@@ -1,0 +1,118 @@
+"""Turns a filter into SQL that reads about a page's worth of rows, however many tasks there are.
+
+Two indexes hold tasks in the order of the pages: by term, and by state and owner. A search walks whichever has the
+fewest tasks for it, and checks the rest of the filter on each. The choice is not left to the planner, whose estimates
+lag behind a table that grows quickly.
+"""
+
+import re
+
+import asyncpg
+
+from schemas.transport.states import FINAL, WITH_OWNER
+from schemas.transport.views import TASK_CODE_PREFIX
+from sinks.postgres.read.filters import TaskFilter, words
+from sinks.postgres.read.paging import Query, folded
+
+TYPE_MARK = "\t"
+"""Starts the term of a business type, which no other search should meet."""
+_COUNTED = 20_000
+
+_ID_OR_CODE = re.compile(rf"(?:{TASK_CODE_PREFIX})?([0-9]{{1,16}})", re.IGNORECASE)
+_SELECT = "SELECT create_time, task_id, stored FROM task_transport_job AS job"
+_CARRIERS = ("vehicle_code", "vehicle_code2")
+_POINTS = ("point_code1", "point_code2", "point_code3", "point_code4")
+_ANYWHERE = ("biz_id", *_CARRIERS, *_POINTS, "external_task_no")
+_HAS_INCIDENT = """task_id = ANY(ARRAY(
+    SELECT CASE WHEN subject ~ '^[0-9]{1,16}$' THEN subject::bigint END FROM incident
+    WHERE closed_at IS NULL AND subject_type = 'task' AND cause = ?
+))"""
+_GROUPS = """
+    deleted = {0}::int::bit AND {1} IN ('', owner_service) AND (cardinality({2}::text[]) = 0 OR task_status = ANY({2}))
+"""
+_SMALLEST = f"""
+    SELECT term FROM (
+        SELECT NULL AS term, coalesce(sum(tasks), 0) AS tasks
+        FROM task_transport_count WHERE {_GROUPS.format("$1", "$2", "$3")}
+        UNION ALL
+        SELECT term, (SELECT count(*) FROM (
+            SELECT FROM task_transport_term WHERE term = it.term ORDER BY create_time DESC LIMIT {_COUNTED}
+        ) AS few)
+        FROM unnest($4::text[]) AS it(term)
+    ) AS sizes ORDER BY tasks LIMIT 1
+"""
+
+
+async def search_tasks(connection: asyncpg.Connection, wanted: TaskFilter, query: Query) -> list[asyncpg.Record]:
+    """`query` brings the order and the page."""
+    query.require("create_time >= ?", wanted.created_from)
+    query.require("create_time < ?", wanted.created_to)
+    group = int(wanted.deleted), wanted.owner_service, _states(wanted)
+    in_group = _GROUPS.format(*map(query.parameter, group))
+    checks = _checks(wanted, query)
+    named = _holds(query, wanted.q, _ANYWHERE) if wanted.q else "true"
+
+    terms = [text.lower() for text in (wanted.q, wanted.biz_id, wanted.vehicle_code, wanted.point_code) if text]
+    terms += [TYPE_MARK + wanted.biz_type.lower()] if wanted.biz_type else []
+    if wanted.task_id or wanted.task_code or wanted.incident_cause:
+        select = f"{_SELECT} {query.tail(in_group, named, *checks)}"
+    elif terms and (term := await connection.fetchval(_SMALLEST, *group, terms)):
+        select = _walk_term(query, term, [in_group, named, *checks])
+    else:
+        select = _walk_groups(query, in_group, [named, *checks])
+    if _ID_OR_CODE.fullmatch(wanted.q):
+        by_id = f"{_SELECT} {query.tail(in_group, *checks, f'task_id = {_id_in(wanted.q):d}')}"
+        select = f"({select}) UNION ({by_id}) {query.ordering()}"
+    rows: list[asyncpg.Record] = await connection.fetch(select, *query.arguments)
+    return rows
+
+
+def _id_in(text: str) -> int:
+    """0, which no task has, if the text is neither an id nor a code."""
+    return int(match[1]) if (match := _ID_OR_CODE.fullmatch(text)) else 0
+
+
+def _states(wanted: TaskFilter) -> list[str]:
+    if wanted.status or not wanted.callback_status:
+        return words(wanted.status)
+    return sorted(WITH_OWNER | FINAL if "SUCCESS" in wanted.callback_status else WITH_OWNER)
+
+
+def _holds(query: Query, text: str, columns: tuple[str, ...]) -> str:
+    """A term does not say which column it came from, and stays when an update replaces it. So this decides."""
+    return f"{folded(query.parameter(text))} IN ({', '.join(map(folded, columns))})"
+
+
+def _checks(wanted: TaskFilter, query: Query) -> list[str]:
+    texts = {
+        ("biz_id",): wanted.biz_id,
+        ("biz_type",): wanted.biz_type,
+        _CARRIERS: wanted.vehicle_code,
+        _POINTS: wanted.point_code,
+    }
+    checks = [_holds(query, text, columns) for columns, text in texts.items() if text]
+    if wanted.task_id:
+        checks.append(f"task_id = {wanted.task_id:d}")
+    if wanted.task_code:
+        checks.append(f"task_id = {_id_in(wanted.task_code):d}")
+    if wanted.callback_status:
+        checks.append(f"callback_status = ANY({query.parameter(words(wanted.callback_status))})")
+    if wanted.incident_cause:
+        checks.append(_HAS_INCIDENT.replace("?", query.parameter(wanted.incident_cause)))
+    return checks
+
+
+def _walk_term(query: Query, term: str, checks: list[str]) -> str:
+    """OFFSET 0 keeps the planner from joining the other way round."""
+    task = f"SELECT stored FROM task_transport_job WHERE task_id = found.task_id AND {' AND '.join(checks)} OFFSET 0"
+    tail = query.tail(f"term = {query.parameter(term)}")
+    return f"SELECT create_time, task_id, stored FROM task_transport_term AS found, LATERAL ({task}) AS task {tail}"
+
+
+def _walk_groups(query: Query, in_group: str, checks: list[str]) -> str:
+    """Merges the newest of each state and owner, so that one index serves state, owner and time in any mix."""
+    same = [f"job.{name} = kind.{name}" for name in ("task_status", "owner_service", "deleted")]
+    return f"""
+        SELECT newest.* FROM task_transport_count AS kind, LATERAL ({_SELECT} {query.tail(*same, *checks)}) AS newest
+        WHERE tasks > 0 AND {in_group} {query.ordering()}
+    """

@@ -1,0 +1,146 @@
+"""Incidents, dead letters, and records that cannot be stored as they are."""
+
+import msgspec
+import pytest
+from aiokafka.errors import KafkaError
+
+from schemas.codec import Codec
+from schemas.common import DeadLetter, incident
+from schemas.fields import iso
+from schemas.stored import HistoryBatch, pack
+from schemas.topics import CLEANING_HISTORY, DEAD_LETTERS, INCIDENTS, TASK_CREATIONS, TRANSPORT_HISTORY
+from schemas.transport.rows import Task, TaskHistory
+from sinks.kafka import Publisher
+from tests.sink.history import START, record
+from tests.support import kafka
+
+pytestmark = pytest.mark.settings(partitions=1)
+
+
+def letter(settings, offset, **fields):
+    topic = settings.topic(TASK_CREATIONS)
+    usual = {"letter_id": f"{topic}/0/{offset}", "topic": topic, "cause": "not-avro", "message": "no", "time": START}
+    return DeadLetter(**usual | {"value": b"%d" % offset} | fields)
+
+
+async def test_an_incident_opens_closes_and_opens_again(write, views):
+    async def states():
+        found = (await views.incidents.search(state="")).items
+        return [(it["state"], it["message"], it["openedAt"], it["closedAt"]) for it in found]
+
+    def step(message, seconds, closed=False):
+        return incident("down", "acs", "default", message, START + seconds * 1000, closed=closed)
+
+    await write(INCIDENTS, [step("", 0, closed=True)])
+    assert await states() == []
+    await write(INCIDENTS, [step("first", 1), step("still", 2)])
+    assert await states() == [("OPEN", "still", iso(START + 1000), None)]
+    await write(INCIDENTS, [step("", 3, closed=True), step("", 4, closed=True)])
+    await write(INCIDENTS, [step("first", 1)], first=1)
+    assert await states() == [("CLOSED", "still", iso(START + 1000), iso(START + 3000))]
+    await write(INCIDENTS, [step("again", 5)])
+    assert await states() == [("OPEN", "again", iso(START + 5000), None)]
+
+
+async def test_open_incidents_are_grouped_by_cause(write, views):
+    opened = [incident("failed", "task", str(number), f"m{number}", START + number) for number in range(4)]
+    closed = incident("failed", "task", "0", "", START + 9, closed=True)
+    await write(INCIDENTS, [*opened, incident("down", "acs", "a", "refused", START), closed])
+
+    failed, down = await views.incidents.causes()
+    times = {"oldest": iso(START + 1), "newest": iso(START + 3)}
+    assert failed == {"cause": "failed", "subjectType": "task", "count": 3, "message": "m3", **times}
+    assert (down["cause"], down["count"]) == ("down", 1)
+    page = await views.incidents.search(cause="failed", limit=2)
+    assert [it["subject"] for it in (await views.incidents.search(cause="failed", cursor=page.next)).items] == ["1"]
+    assert [it["subject"] for it in (await views.incidents.search(state="CLOSED")).items] == ["0"]
+    assert (await views.overview(1))["openIncidents"] == 4
+
+
+async def test_a_letters_parts_are_joined_and_it_is_replayable_once_whole(settings, write, views):
+    await write(DEAD_LETTERS, [letter(settings, 1, value=b"\0a", record_key=b"\xff", parts=2)])
+    [half] = (await views.letters.search()).items
+    assert not half["replayable"]
+    await write(DEAD_LETTERS, [letter(settings, 1, value=b"b", record_key=b"\xff", part=2, parts=2)])
+
+    whole = await views.letters.get(half["id"])
+    assert (whole["key"], whole["value"], whole["size"], whole["replayable"]) == (b"\xff", b"\0ab", 3, True)
+    assert await views.letters.get("other") is None
+
+
+async def test_a_rebuilt_clusters_letter_does_not_hide_behind_an_old_one(settings, write, views):
+    await write(DEAD_LETTERS, [letter(settings, 1), letter(settings, 1, time=START + 1, message="new")])
+    assert [(it["count"], it["message"]) for it in await views.letters.causes()] == [(2, "new")]
+
+
+async def test_replay_sends_each_letter_once_and_cannot_loop(settings, topics, write, views):
+    foreign, null = letter(settings, 500, topic="payroll"), letter(settings, 60, value=b"", value_is_null=True)
+    await write(DEAD_LETTERS, [*(letter(settings, offset) for offset in range(60)), null, foreign])
+    async with Publisher(settings, Codec()) as publisher:
+        ids = await views.letters.replay(publisher, "ann", "fixed", before=START)
+        sent = kafka.read_raw(settings, TASK_CREATIONS)
+        assert [message.value() for message in sent] == [*(b"%d" % offset for offset in range(60)), None]
+        assert [dict(message.headers())["replay-of"].decode() for message in sent] == ids
+
+        await write(DEAD_LETTERS, [letter(settings, 61, replay_of=ids[0], time=START + 1)])
+        assert await views.letters.replay(publisher, "ann", before=START) == []
+        assert await views.letters.replay(publisher, "ann", ids=ids) == []
+        origin = await views.letters.get(ids[0])
+        assert (origin["replayedBy"], origin["replayReason"], origin["replayable"]) == ("ann", "fixed", False)
+        assert await views.letters.replay(publisher, "ann", before=START + 1) == [origin["failedAgainAs"]]
+    assert [it["topic"] for it in (await views.letters.search()).items] == ["payroll"]
+
+
+async def test_letters_go_on_waiting_when_kafka_does_not_take_them(settings, write, views):
+    await write(DEAD_LETTERS, [letter(settings, 1)])
+    nobody_there = settings.model_copy(update={"kafka_brokers": f"127.0.0.1:{settings.sink_port}"})
+    async with Publisher(nobody_there, Codec()) as publisher:
+        with pytest.raises(KafkaError):
+            await views.letters.replay(publisher, "ann", before=START)
+    assert (await views.overview(1))["deadLetters"] == 1
+
+
+async def test_nul_in_text_is_replaced_and_loses_nothing_else(settings, write, views, sql):
+    task = Task(task_id=1, status="090", issue_error_msg="a\0b")
+    await write(
+        TRANSPORT_HISTORY, [record([task], [TaskHistory(1, 1, START, "timer", "", "090", "acs", message="\0")])]
+    )
+    await write(INCIDENTS, [incident("c\0", "task", "1", "m\0", START)])
+    await write(DEAD_LETTERS, [letter(settings, 1, message="\0", replay_of="\0")])
+
+    assert sql("SELECT issue_error_msg FROM task_transport_job") == [{"issue_error_msg": "a\ufffdb"}]
+    assert (await views.tasks.timeline(1)).items[0]["message"] == "\ufffd"
+    assert [it["message"] for it in await views.incidents.causes()] == ["m\ufffd"]
+    assert [it["message"] for it in await views.letters.causes()] == ["\ufffd"]
+
+
+async def test_json_that_jsonb_would_refuse_is_stored_unchanged(write, sql):
+    text = '{"nul": "\\u0000", "lone": "\\ud800", "huge": 1e999999999}'
+    await write(TRANSPORT_HISTORY, [record([Task(task_id=1, status="040", request_param=text)])])
+    assert sql("SELECT request_param FROM task_transport_job") == [{"request_param": text}]
+
+
+async def test_junk_is_passed_over_with_an_incident_and_its_neighbours_are_stored(
+    settings, transport, write, views, sql
+):
+    unindexable = "".join(f"{number:x}" for number in range(5000))
+    junk = [b"", b"junk", b"\0\0\0\0\1", b"\x91" * 100_000, pack(HistoryBatch(2, [], [])), record([pack([99, 0])])]
+    junk += [Codec().encode(incident("c", "task", unindexable, "", START))]
+    junk += [record([Task(task_id=1, **fields)]) for fields in ({"priority": 2**40}, {"create_time": 2**60})]
+    junk += [record([Task(task_id=1, biz_id=unindexable)]), pack([1, [msgspec.Raw(b"\xa1\xff")], []])]
+    before, after = transport.finished(), transport.finished()
+    good = transport.take()
+
+    await write(TRANSPORT_HISTORY, [*good[:3], *junk, *good[3:]])
+    await write(CLEANING_HISTORY, junk)
+    await write(INCIDENTS, [*junk, letter(settings, 1), incident("real", "task", "1", "", START)])
+    await write(DEAD_LETTERS, [*junk, letter(settings, 1, parts=2**40), letter(settings, 2)])
+
+    stored = sql("SELECT task_id, task_status FROM task_transport_job ORDER BY 1")
+    assert stored == [{"task_id": task_id, "task_status": "070"} for task_id in (before, after)]
+    assert sql("SELECT sum(tasks)::int AS tasks FROM task_transport_count") == [{"tasks": 2}]
+    assert {it["cause"]: it["count"] for it in await views.incidents.causes()} == {
+        "sink-unstorable-record": 4,
+        "real": 1,
+    }
+    assert [it["size"] for it in (await views.letters.search()).items] == [1]
