@@ -90,3 +90,7 @@ bench-cleaning: $(INSTALLED) ## Time dispatch decisions and heartbeats, and comp
 .PHONY: bench-views
 bench-views: $(INSTALLED) ## Time the sink, and every read with a million tasks
 	$(BIN)/python -m benchmarks.views
+
+.PHONY: bench-cli
+bench-cli: $(INSTALLED) ## Time the command line's start, and task import
+	$(BIN)/python -m benchmarks.command_line
