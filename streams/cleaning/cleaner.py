@@ -25,6 +25,8 @@ class Cleaner:
         self.queue = SortedList()
 
         self.seen_at = now
+        self.watched_from = 0
+        """`seen_at` when their timer was set."""
         self.battery_level = row.battery_level
         self.reported_at = row.reported_at
         self.sent_areas: list[str] | None = None

@@ -13,6 +13,8 @@ from streams.cleaning.cleaner import Cleaner
 from streams.cleaning.step import Step, Why
 from streams.cleaning.strategies import Plan
 
+MAX_QUEUE = 100
+"""Bounds the work of giving up a cleaner's orders. An order in the pool is taken as soon as one in a queue would be."""
 RUNNERS_UP = 3
 MAX_REASON_LENGTH = 500
 
@@ -31,12 +33,14 @@ def choice_of(cleaner: Cleaner, order: OrderRow, strategy: str, reason: str, pin
 
 def place(step: Step, order: OrderRow, why: Why, choice: Choice | None = None) -> None:
     """Gives the order to the chosen cleaner, or else to the best one, or else to the pool."""
-    if choice := choice or _choose(step, order):
-        _follow(step, order, choice, _plan(step, order, choice), why)
-        return
-    step.decide(
-        order, Decision(step.now, "ENQUEUE_ONLY", why.cause, "", "nobody may take it; it waits in the pool"), why
-    )
+    reason = "nobody may take it"
+    if best := choice or _choose(step, order):
+        plan = _plan(step, order, best)
+        if choice or plan.path != "ENQUEUE_ONLY" or len(best.cleaner.queue) < MAX_QUEUE:
+            _follow(step, order, best, plan, why)
+            return
+        reason = f"the queue of {best.cleaner.id} is full"
+    step.decide(order, Decision(step.now, "ENQUEUE_ONLY", why.cause, "", f"{reason}; it waits in the pool"), why)
     if order.status != "PENDING":
         step.move(order, "PENDING", why, to="")
 
@@ -65,10 +69,10 @@ def reconsider(step: Step, order: OrderRow, why: Why) -> None:
         return
     if order.pinned:
         refill(step, step.site.cleaners[order.assignee_id], why)
-    elif choice := _choose(step, order):
-        plan = _plan(step, order, choice)
-        if order.status == "PENDING" or plan.path != "ENQUEUE_ONLY":
-            _follow(step, order, choice, plan, why)
+    elif order.status == "PENDING":
+        place(step, order, why)
+    elif (choice := _choose(step, order)) and (plan := _plan(step, order, choice)).path != "ENQUEUE_ONLY":
+        _follow(step, order, choice, plan, why)
 
 
 def refill(step: Step, cleaner: Cleaner, why: Why, *, asked: bool = False) -> None:

@@ -193,6 +193,8 @@ def _escalate(step: Step, order: OrderRow, priority: Priority, why: Why) -> None
         order.respond_by = step.policy.respond_by(order)
     order.confirm_by = min(order.confirm_by, step.policy.confirm_by(order, step.now))
     step.announce(order, "ESCALATED", order.status, why)
+    if order.status == "DISPATCHED":
+        step.notify(order, "DISPATCHED", why)
     dispatch.reconsider(step, order, Why("escalate"))
 
 

@@ -63,9 +63,10 @@ def update(step: Step, cleaner: Cleaner, beat: Heartbeat | None) -> None:
 
 
 def on_timer(step: Step, cleaner: Cleaner) -> None:
+    """Only a timer set for the last heartbeat shows silence: after an earlier one, the next may still wait in Kafka."""
     if not cleaner.online:
         _end_absence(step, cleaner)
-    elif step.now - cleaner.seen_at >= step.policy.offline_after:
+    elif cleaner.seen_at == cleaner.watched_from <= step.now - step.policy.offline_after:
         step.touch_cleaner(cleaner.id)
         cleaner.row.offline_since, cleaner.behind_since = step.now, 0
         step.site.roster.file(cleaner)

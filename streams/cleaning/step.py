@@ -234,4 +234,5 @@ class Step:
 def watch(partition: Partition, policy: Policy, cleaner: Cleaner) -> None:
     """Sets an online cleaner's timer to when their silence would make them offline. Heartbeats do not move it."""
     if cleaner.online:
+        cleaner.watched_from = cleaner.seen_at
         partition.wake(cleaner.outcome.key, cleaner.seen_at + policy.offline_after)

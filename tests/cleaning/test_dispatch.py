@@ -59,6 +59,17 @@ def test_queue_order_is_priority_then_age_however_old(desk):
     assert work_through(desk, "ann") == ["urgent", "c", "b", "a", "ancient"]
 
 
+def test_past_a_full_queue_orders_wait_in_the_pool_and_keep_their_turn(desk):
+    desk.beat("ann")
+    for number in range(102):
+        desk.create(f"o{number}")
+    desk.create("urgent", "P1")
+    assert (desk.where("o100"), desk.where("o101")) == (("QUEUED", "ann"), ("PENDING", None))
+    assert desk.order("urgent")["decision"]["reason"] == "the queue of ann is full; it waits in the pool"
+
+    assert work_through(desk, "ann") == ["o0", "urgent", *(f"o{number}" for number in range(1, 102))]
+
+
 def test_a_free_cleaner_takes_the_best_from_their_queue_the_pool_or_a_colleagues(desk):
     desk.create("now", "P1", "T1")
     desk.create("pooled", "P2", "T1")
@@ -125,6 +136,8 @@ def test_raising_a_dispatched_order_to_p0_shortens_its_time_to_confirm(desk):
     desk.beat("ann")
     desk.create("x")
     desk.act("x", "escalate", priority="P0")
+    assert desk.emitted(BadgeNotice)[-1].confirm_by == desk.now + 30_000
+
     desk.wait(30)
 
     assert desk.where("x") == ("PENDING", None)

@@ -84,6 +84,18 @@ def test_silence_counts_anew_after_a_restore(desk):
     assert desk.cleaner("ann")["status"] == "BUSY"
 
 
+def test_a_timer_that_fires_late_does_not_take_a_backlog_for_silence(desk):
+    desk.beat("ann")
+    read_until = desk.now + 90_000
+    desk.now += 30_000
+    desk.beat("ann")
+    desk.now += 600_000
+
+    desk.shard.fire(read_until, desk.now, 10)
+
+    assert desk.cleaner("ann")["status"] == "IDLE"
+
+
 def test_going_off_duty_gives_up_all_but_arrived_work(desk):
     ann_with_work(desk)
 

@@ -1,0 +1,1 @@
+"""Benchmarks of cleaning: `make bench-cleaning`."""
