@@ -27,7 +27,9 @@ groups:
           summary: "Inputs of {{ $labels.domain }} partition {{ $labels.partition }} wait, and none is being read."
 
       - alert: TaskyardInputsLost
-        expr: increase(taskyard_data_losses_total[1h]) > 0 or (taskyard_data_losses_total > 0 unless taskyard_data_losses_total offset 1h)
+        expr: |
+          increase(taskyard_data_losses_total[1h]) > 0
+            or (taskyard_data_losses_total > 0 unless taskyard_data_losses_total offset 1h)
         labels: {severity: critical}
         annotations:
           summary: "Kafka no longer had records of {{ $labels.topic }} that a worker needed."
@@ -48,11 +50,18 @@ groups:
         annotations:
           summary: "{{ $value }} inputs of {{ $labels.domain }} wait. Add a worker."
 
-      - alert: TaskyardDeadLetters
-        expr: increase(taskyard_dead_letters_total[15m]) > 0 or (taskyard_dead_letters_total > 0 unless taskyard_dead_letters_total offset 15m)
+      - alert: TaskyardIncidentsOpen
+        expr: max by (cause) (taskyard_incidents_open) > 0
+        for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "Records of {{ $labels.topic }} could not be processed ({{ $labels.cause }}). The console shows them."
+          summary: "{{ $value }} incidents ({{ $labels.cause }}) wait for a person. The console shows them."
+
+      - alert: TaskyardDeadLetters
+        expr: max by (cause) (taskyard_dead_letters_waiting) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} records could not be processed ({{ $labels.cause }}). The console shows them."
 
       - alert: TaskyardSinkBehind
         expr: sum(taskyard_sink_lag) > 1000
@@ -62,7 +71,9 @@ groups:
           summary: "Searches and the console are behind. Tasks and orders are not held up."
 
       - alert: TaskyardHistoryLost
-        expr: increase(taskyard_sink_missed_offsets_total[1h]) > 0 or (taskyard_sink_missed_offsets_total > 0 unless taskyard_sink_missed_offsets_total offset 1h)
+        expr: |
+          increase(taskyard_sink_missed_offsets_total[1h]) > 0
+            or (taskyard_sink_missed_offsets_total > 0 unless taskyard_sink_missed_offsets_total offset 1h)
         labels: {severity: warning}
         annotations:
           summary: "Kafka deleted records of {{ $labels.topic }} before the sink had stored them."

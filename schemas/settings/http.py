@@ -47,7 +47,8 @@ class HttpSettings(Group):
     http_timeout: Seconds = 10
     """Seconds that a call waits for its body, and then for its outcome."""
     http_max_calls: Annotated[int, Field(ge=1)] = 1024
-    """Writes in flight in one process, and as many reads. Each 16 KiB of a body counts as one more."""
+    """Writes in flight in one process, and as many reads. Each 16 KiB of a body counts as one more. Batches may hold
+    eight times as many tasks between them."""
     tokens: dict[Annotated[str, Field(pattern=r"^[\w.@-]{1,40}$")], Token] = Field(default_factory=dict)
     """Who may call, by name, as JSON: `{"wms": {"secret": "...", "rights": ["upstream", "read"]}}`. The rights are
     read, operate, upstream, feedback and badge."""

@@ -1,6 +1,7 @@
 """Reads what a call was given, within the limits."""
 
 import asyncio
+import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -17,6 +18,8 @@ MAX_BATCH_BYTES = 8 * 1024 * 1024
 
 R = TypeVar("R", bound=Record)
 
+# In a URL, the plus of a time's offset reads as a blank unless it is encoded, which few people remember.
+_LOST_PLUS = re.compile(r"^(\d{4}-\d\d-\d\dT[\d:.]{5,18}) (\d\d:?\d\d)$")
 _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
@@ -74,4 +77,4 @@ def query_fields(request: web.Request, known: Mapping[str, Any]) -> dict[str, st
     query = request.query
     if unknown := sorted(query.keys() - known.keys()):
         raise Refusal(400, f"unknown parameter {unknown[0]!r:.50}; this call takes {', '.join(known) or 'none'}")
-    return {name: ",".join(filter(None, query.getall(name))) for name in set(query)}
+    return {name: _LOST_PLUS.sub(r"\1+\2", ",".join(filter(None, query.getall(name)))) for name in set(query)}

@@ -1,21 +1,19 @@
 """What every request passes through, whoever added its route: access, the limit on calls, the envelope, metrics."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from time import perf_counter
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
-from prometheus_client import Counter, Gauge, Histogram
+from prometheus_client import Counter, Histogram
 
 from schemas.settings import Settings
 from streams.web.access import Access, Caller
-from streams.web.envelope import Refusal, refuse
+from streams.web.allowance import ITEMS, ITEMS_PER_CALL, Allowance, weight_of
+from streams.web.envelope import refuse
 from streams.web.routes import SETTINGS, Route
-
-BYTES_PER_CALL = 16 * 1024
 
 CALLS = Counter("taskyard_http_calls", "HTTP calls answered.", ["route", "status"])
 SECONDS = Histogram(
@@ -24,7 +22,6 @@ SECONDS = Histogram(
     ["route"],
     buckets=(0.002, 0.01, 0.025, 0.05, 0.1, 0.2, 0.5, 1, 3, 10),
 )
-IN_FLIGHT = Gauge("taskyard_http_in_flight", "Calls in flight, as TASKYARD_HTTP_MAX_CALLS counts them.", ["method"])
 
 _CALLER = web.RequestKey("caller", Caller)
 _HEADERS = {
@@ -38,39 +35,11 @@ _HEADERS = {
 }
 
 
-class Allowance:
-    """Bounds the calls in flight, and with them the memory that their bodies take."""
-
-    def __init__(self, method: str, limit: int) -> None:
-        self._limit, self._used = limit, 0
-        IN_FLIGHT.labels(method).set_function(lambda: self._used)
-
-    @contextmanager
-    def take(self, size: int) -> Iterator[None]:
-        weight = 1 + size // BYTES_PER_CALL
-        if self._used and self._used + weight > self._limit:
-            raise Refusal(429, "too many calls are in flight; nothing was done", headers={"Retry-After": "1"})
-        self._used += weight
-        try:
-            yield
-        finally:
-            self._used -= weight
-
-
-def _body_size(request: web.Request, limit: int) -> int:
-    """The most that the body can come to. One that is known to be past the limit is never read."""
-    if not request.body_exists:
-        return 0
-    if request.content_length is None or "Content-Encoding" in request.headers:
-        return limit
-    return request.content_length if request.content_length <= limit else 0
-
-
 def _handler(route: Route, allowance: Allowance) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
         if not route.rights:  # A busy process must still answer its probes.
             return await route.serve(request, request[_CALLER])
-        with allowance.take(_body_size(request, route.body_limit)):
+        with allowance.take(weight_of(request, route.body_limit)):
             return await route.serve(request, request[_CALLER])
 
     return handle
@@ -86,17 +55,20 @@ def _without_request_text(record: logging.LogRecord) -> bool:
     """aiohttp logs a malformed header in full, and that header may hold a token."""
     if record.exc_info and isinstance(error := record.exc_info[1], HttpProcessingError):
         record.msg, record.args, record.exc_info = f"a request was not HTTP: {type(error).__name__}", (), None
+        record.levelno, record.levelname = logging.WARNING, "WARNING"
     return True
 
 
 def install(app: web.Application, settings: Settings, routes: Iterable[Route], pages: Iterable[web.RouteDef]) -> None:
     access = Access(settings)
     # Apart, so that reads which wait for Postgres cannot crowd out writes.
-    allowances = {method: Allowance(method, settings.http_max_calls) for method in ("GET", "POST")}
+    allowances = {
+        "GET": Allowance("reads", settings.http_max_calls),
+        "POST": Allowance("writes", settings.http_max_calls),
+    }
     declared = {_handler(route, allowances[route.method]): route for route in routes}
     app.add_routes(web.route(route.method, route.pattern, handler) for handler, route in declared.items())
-    page_routes = set(app.add_routes(pages))
-    page_resources = {route.resource for route in page_routes}
+    page_resources = {route.resource for route in app.add_routes(pages)}
 
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -118,7 +90,7 @@ def install(app: web.Application, settings: Settings, routes: Iterable[Route], p
         SECONDS.labels(label).observe(perf_counter() - started)
         return response
 
-    app[SETTINGS] = settings
+    app[SETTINGS], app[ITEMS] = settings, Allowance("items", ITEMS_PER_CALL * settings.http_max_calls)
     app.middlewares.append(guard)
     app.on_response_prepare.append(_add_headers)
     logging.getLogger("aiohttp.server").addFilter(_without_request_text)

@@ -1,5 +1,6 @@
 """Calls that go through Kafka: writes, and reads of the live tables."""
 
+import asyncio
 from collections.abc import Awaitable
 from secrets import token_hex
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -81,7 +82,8 @@ async def hand_over(call: Call, items: list[Any]) -> web.Response:
     faults = {index: item for index, item in enumerate(items) if isinstance(item, BadRecord)}
     records = {index: item for index, item in enumerate(items) if isinstance(item, Record)}
     remedy = "some of it may have arrived. Send all of it again; repeats are harmless"
-    faults |= await through_kafka(_send(call[PUBLISHER], records), remedy)
+    sending = asyncio.wait_for(_send(call[PUBLISHER], records), call[SETTINGS].http_timeout)
+    faults |= await through_kafka(sending, remedy)
     receipt = Receipt(len(items) - len(faults), [RefusedItem(index, str(faults[index])) for index in sorted(faults)])
     if not faults:
         return answer(receipt)

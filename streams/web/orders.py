@@ -6,13 +6,13 @@ from schemas.cleaning.messages import AboutSite, CreateOrder, Heartbeat, OrderAc
 from schemas.cleaning.rows import board_key, cleaner_key, order_key
 from schemas.fields import RequiredCode
 from schemas.record import BadRecord
-from sinks.views import OrderFilter, ViewsUnavailable
-from streams.web.envelope import Refusal, answer
+from sinks.views import OrderFilter
+from streams.web.envelope import answer
 from streams.web.kafka import Receipt, hand_over, look_up, passed_on, write
 from streams.web.routes import Call, Nothing, Routes
 from streams.web.shapes import Cleaner, Items, Json, Order, Page, columns
 from streams.web.spreadsheet import download
-from streams.web.views import VIEWS, Paged, Timeline, found
+from streams.web.views import VIEWS, Paged, Timeline, found, retired
 
 ORDERS = "/api/cleaning/orders"
 ORDER = "/api/cleaning/sites/{siteId}/orders/{orderId}"
@@ -80,11 +80,8 @@ async def get_order(call: Call, about: AboutOrder) -> web.Response:
     live = await look_up(call, "cleaning", about.site_id, order_key(about.site_id, about.order_id))
     if live.code != 404:
         return passed_on(live)
-    try:
-        order = await call[VIEWS].orders.get(about.site_id, about.order_id)
-    except ViewsUnavailable as error:
-        raise Refusal(503, f"order {about.order_id} is not live, and ended ones cannot be read: {error}") from None
-    order = found(order, f"order {about.order_id} at site {about.site_id}")
+    stored = call[VIEWS].orders.get(about.site_id, about.order_id)
+    order = await retired(call, stored, f"order {about.order_id} at site {about.site_id}")
     return answer({**order, "actions": [], "waitingFor": None})
 
 

@@ -3,6 +3,7 @@
 import csv
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import suppress
 from io import StringIO
 from typing import Any
 
@@ -42,10 +43,11 @@ async def download(
     first = await anext(chunks)  # Until the answer has begun, a failure can still be told in the envelope.
     headers = {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": f'attachment; filename="{name}"'}
     response = web.StreamResponse(headers=headers)
-    await response.prepare(request)
-    if request.method != "HEAD":
-        await response.write(BOM_UTF8 + first)
-        async for chunk in chunks:
-            await response.write(chunk)
-    await response.write_eof()
+    with suppress(ConnectionError):  # The caller has left.
+        await response.prepare(request)
+        if request.method != "HEAD":
+            await response.write(BOM_UTF8 + first)
+            async for chunk in chunks:
+                await response.write(chunk)
+        await response.write_eof()
     return response

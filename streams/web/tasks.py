@@ -1,7 +1,7 @@
 """Calls about transport tasks."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 
@@ -13,14 +13,15 @@ from schemas.fields import MAX_BATCH_LENGTH, Code, Id, Text, dump_json
 from schemas.record import BadRecord, Record
 from schemas.transport.messages import AboutTask, CallbackResult, CreateTask, TaskCommand
 from schemas.transport.states import FINAL
-from sinks.views import TaskFilter, ViewsUnavailable
+from sinks.views import TaskFilter
 from streams.runtime.calls import Answer
+from streams.web.allowance import ITEMS
 from streams.web.envelope import Refusal, answer
 from streams.web.kafka import NO_DATA, look_up, new_request_id, passed_on, refused, settled, write
 from streams.web.routes import Call, Routes
 from streams.web.shapes import Json, LiveTask, Page, Shape, Task, columns
 from streams.web.spreadsheet import download
-from streams.web.views import VIEWS, Paged, Timeline
+from streams.web.views import VIEWS, Paged, Timeline, retired
 
 TASKS = "/api/task/transport"
 RPC = "/rpc-api/task/transport"
@@ -111,18 +112,17 @@ def _command(call: Call, signed: Signed, task_id: int, action: Any, changes: str
     )
 
 
+async def _for_each(call: Call, work: Callable[[Any], Awaitable[ItemOutcome]], items: list[Any]) -> web.Response:
+    with call[ITEMS].take(len(items)):
+        return answer(await asyncio.gather(*map(work, items)))
+
+
 async def _live(call: Call, task_id: int) -> Answer:
     return await look_up(call, "transport", str(task_id), str(task_id))
 
 
 async def _retired(call: Call, task_id: int) -> Json:
-    """A task that is not in the live tables, from Postgres."""
-    try:
-        task = await call[VIEWS].tasks.get(task_id)
-    except ViewsUnavailable as error:
-        raise Refusal(503, f"task {task_id} is not live, and ended ones cannot be read: {error}") from None
-    if task is None:
-        raise Refusal(404, f"there is no task {task_id}")
+    task = await retired(call, call[VIEWS].tasks.get(task_id), f"task {task_id}")
     deletable = task["taskStatus"] in FINAL and not task["deleted"]
     return {**task, "actions": ["delete"] if deletable else [], "waitingFor": None}
 
@@ -157,7 +157,7 @@ async def create_tasks(call: Call, items: list[CreateTask | BadRecord]) -> web.R
             outcome.code, outcome.msg, task.task_id, task.task_code, task.task_status, repeat, request_id
         )
 
-    return answer(await asyncio.gather(*map(create, items)))
+    return await _for_each(call, create, items)
 
 
 @routes.post(f"{RPC}/callback-result", "upstream", gives=LiveTask)
@@ -191,7 +191,7 @@ async def act_on_tasks(call: Call, bulk: BulkAction) -> web.Response:
             code, msg = 409, f"this task in {task.task_status} does not allow {bulk.action}"
         return ItemOutcome(code, msg, task_id, task.task_code, task.task_status)
 
-    return answer(await asyncio.gather(*map(act, bulk.task_ids)))
+    return await _for_each(call, act, bulk.task_ids)
 
 
 @routes.post(TASKS + "/{taskId}/{action}", "operate", gives=LiveTask)
@@ -214,11 +214,11 @@ async def update_task(call: Call, update: Update) -> web.Response:
 async def delete_task(call: Call, deletion: OnTask) -> web.Response:
     """Marks an ended task as deleted, which hides it from searches."""
     task_id = deletion.task_id
-    retired = await _retired(call, task_id) if (await _live(call, task_id)).code == 404 else None
+    stored = await _retired(call, task_id) if (await _live(call, task_id)).code == 404 else None
     outcome = await write(call, _command(call, deletion, task_id, "delete"))
     if outcome.code or outcome.data != NO_DATA:
         return passed_on(outcome)
-    return answer((retired or await _retired(call, task_id)) | {"deleted": True, "actions": []}, outcome.msg)
+    return answer((stored or await _retired(call, task_id)) | {"deleted": True, "actions": []}, outcome.msg)
 
 
 @routes.get(TASKS, "read", gives=Page[Task])

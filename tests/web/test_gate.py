@@ -17,9 +17,11 @@ from schemas.fields import MAX_BATCH_LENGTH
 from schemas.settings import Settings
 from sinks.health import Health
 from sinks.kafka import Publisher
+from sinks.views import ViewsUnavailable
 from streams.web.app import role_app
 from streams.web.bodies import MAX_BATCH_BYTES
 from streams.web.probes import HEALTH
+from streams.web.spreadsheet import CHUNK_CHARACTERS, download
 from tests.support.waiting import eventually_async
 
 FEEDBACK = "/api/task/transport/acs-feedback"
@@ -119,6 +121,19 @@ async def test_a_body_that_never_comes_is_given_up(serve):
     reader, writer = await send_raw(await serve(http_timeout=0.05), post_head(10))
     assert b" 408 " in await reader.readline()
     writer.close()
+
+
+async def test_an_export_that_fails_midway_does_not_pass_for_a_whole_file(serve):
+    async def rows():
+        yield {"text": "x" * 2 * CHUNK_CHARACTERS}
+        raise ViewsUnavailable("Postgres does not answer")
+
+    async def export(request):
+        return await download(request, "rows.csv", ["text"], rows())
+
+    http = await serve(web.get("/rows.csv", export))
+    with pytest.raises(httpx.RemoteProtocolError, match="incomplete"):
+        await http.get("/rows.csv")
 
 
 async def test_writes_past_the_allowance_are_turned_away_while_reads_go_on(serve):

@@ -1,4 +1,3 @@
-
 from schemas.partitioning import partition_of
 from tests.support.waiting import eventually
 from tests.web.calls import create, data

@@ -120,6 +120,7 @@ def test_a_search_pages_through_every_match_and_exports_the_same(http, name):
         page = data(http.get(TASKS, params={"bizType": name, "status": ["040", "090"], "cursor": cursor}))
         found, cursor = found + [task["taskId"] for task in page["items"]], page["next"]
     assert sorted(found) == created
+    assert data(http.get(f"{TASKS}?bizType={name}&createdTo=2020-01-01T08:00:00+08:00"))["items"] == []
 
     export = http.get(f"{TASKS}/export.csv", params={"bizType": name}).content
     assert export.startswith(BOM_UTF8)
