@@ -94,3 +94,16 @@ bench-views: $(INSTALLED) ## Time the sink, and every read with a million tasks
 .PHONY: bench-cli
 bench-cli: $(INSTALLED) ## Time the command line's start, and task import
 	$(BIN)/python -m benchmarks.command_line
+
+.PHONY: chaos chaos-planted chaos-outage chaos-resume
+chaos: $(INSTALLED) ## Check 100,000 tasks and orders after 200 faults (20 minutes)
+	$(BIN)/python -m tests.chaos faults
+
+chaos-planted: $(INSTALLED) ## Show that the chaos checker finds bugs planted in the roles
+	$(BIN)/python -m tests.chaos planted
+
+chaos-outage: $(INSTALLED) ## Watch memory while the ACS and Postgres are down for ten minutes
+	$(BIN)/python -m tests.chaos outage
+
+chaos-resume: $(INSTALLED) ## Measure how long work pauses when a worker goes
+	$(BIN)/python -m tests.chaos resume

@@ -52,13 +52,18 @@ class Faults:
         self._busy = {}
 
     def inflict(self, count, gap, kinds):
-        """Deals the kinds like a deck of cards, one every `gap` seconds at most. Returns once all are mended."""
+        """Deals the kinds like a deck of cards, one every `gap` seconds. Returns once all are mended.
+
+        A card whose target is busy waits at the top. While others wait so, a long run goes on with the next deck.
+        """
         deck, running = [], []
         self._set_acs()
         with ThreadPoolExecutor(len(self.kinds) * 2) as threads:
             while len(running) < count:
-                deck = deck or self._random.sample(kinds, len(kinds))
                 time.sleep(gap * self._random.uniform(0.5, 1.5))
+                if all(self._busy.keys() >= set(self.kinds[kind][1]) for kind in deck):
+                    fresh = [kind for kind in self._random.sample(kinds, len(kinds)) if kind not in deck]
+                    deck += fresh[: count - len(running) - len(deck)]
                 kind, target = eventually(partial(self._draw, deck), PATIENCE)
                 self._say(f"fault {len(running) + 1}: {kind} ({target})")
                 running.append(threads.submit(self._inflict, kind, target))
@@ -87,6 +92,7 @@ class Faults:
         if target in self._site.roles:
             self._note_crash(self._site[target])
         self.kinds[kind][0](target)
+        self._say(f"    mended: {kind} ({target})")
         self.done.append(kind)
         del self._busy[target]
 

@@ -1,9 +1,11 @@
 """One chaos run: start an installation, load it, break it, let it heal, and check it."""
 
+import os
 import time
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass
+from unittest.mock import patch
 
 from schemas.settings import Settings
 from streams.local.folder import free_port
@@ -33,6 +35,8 @@ QUICK_TIMERS = {
     "cleaning_offline_grace": 5,
     "cleaning_decline_bar": 5,
 }
+LIGHT_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+"""Brokers that live for a minute would spend most of it compiling."""
 UNFINISHED = """
 SELECT (SELECT count(*) FROM task_transport_job WHERE task_status NOT IN ('070', '080'))
      + (SELECT count(*) FROM cleaning_order WHERE status <> 'COMPLETED') AS open,
@@ -51,7 +55,7 @@ class Report:
 @contextmanager
 def private_site(folder, brokers, **settings):
     """An installation on servers of its own, which are killed at the end. Its files and logs stay in the folder."""
-    with local_stack(folder / "servers", brokers=brokers) as stack:
+    with patch.dict(os.environ, JAVA_TOOL_OPTIONS=LIGHT_JVM), local_stack(folder / "servers", brokers=brokers) as stack:
         ports = {name: free_port() for name in PORT_SETTINGS.values()}
         with Site(Settings(**stack.addresses | ports | settings), folder) as site:
             site.configure(acs_url=site.acs_url)
