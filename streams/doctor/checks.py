@@ -7,8 +7,6 @@ from contextlib import closing
 from difflib import get_close_matches
 
 from dotenv import dotenv_values
-from redis import RedisError
-from redis.asyncio import Redis
 
 from schemas.fields import MAX_ID
 from schemas.registry import RegistryError, SchemaRegistry
@@ -16,11 +14,9 @@ from schemas.settings import Settings
 from schemas.transport.messages import AcsCommand
 from sinks.acs.client import AcsClient
 from sinks.acs.dispatcher import UnusableProtocol, load_protocol
-from sinks.postgres import connection as postgres
+from sinks.views import Views
 from streams.doctor.finding import Finding, Findings
 from streams.doctor.kafka import check_kafka
-
-PATIENCE = 5
 
 
 async def check_names(_: Settings) -> Findings:
@@ -35,31 +31,18 @@ async def check_names(_: Settings) -> Findings:
         yield Finding("ok", "Settings", "All are known and valid.")
 
 
-async def check_postgres(settings: Settings) -> Findings:
-    if not settings.database_url:
-        yield Finding("note", "Postgres", "TASKYARD_DATABASE_URL is not set: `taskyard up` will start a local server.")
-        return
-    try:
-        await (await postgres.connect(settings, PATIENCE)).close()
-    except postgres.ViewsUnavailable as error:
-        yield Finding("fault", "Postgres", f"{error}.")
-    except postgres.OUTAGES as error:
-        yield Finding("fault", "Postgres", f"{postgres.describe(error)}. Check TASKYARD_DATABASE_URL, and the server.")
-    else:
-        yield Finding("ok", "Postgres", "Connected, and it has this version's tables.")
-
-
-async def check_redis(settings: Settings) -> Findings:
-    if not (url := settings.redis_url.get_secret_value()):
-        yield Finding("note", "Redis", "TASKYARD_REDIS_URL is not set. Only `taskyard up` starts one; it is optional.")
-        return
-    try:
-        async with Redis.from_url(url, socket_timeout=PATIENCE, socket_connect_timeout=PATIENCE) as client:
-            await client.ping()
-    except (RedisError, ValueError) as error:  # Their text can quote a part of the address.
-        yield Finding("fault", "Redis", f"{type(error).__name__}. Check TASKYARD_REDIS_URL, and the server.")
-    else:
-        yield Finding("ok", "Redis", "Connected.")
+async def check_views(settings: Settings) -> Findings:
+    async with Views(settings) as views:
+        found = await views.check()
+    for name, setting in ("Postgres", "database_url"), ("Redis", "redis_url"):
+        variable = f"TASKYARD_{setting.upper()}"
+        if not getattr(settings, setting):
+            yield Finding("note", name, f"{variable} is not set: `taskyard up` will start a local server.")
+        elif problem := found[name.lower()]["problem"]:
+            remedy = "" if "taskyard migrate" in problem or variable in problem else f" Check {variable}."
+            yield Finding("fault", name, f"{problem}.{remedy}")
+        else:
+            yield Finding("ok", name, "Connected.")
 
 
 async def check_registry(settings: Settings) -> Findings:
@@ -98,4 +81,4 @@ async def _ask_about_no_task(settings: Settings, name: str) -> Finding:
     return Finding("fault", subject, f"Asked about a task that does not exist: {said}. {remedy}")
 
 
-CHECKS = (check_names, check_kafka, check_postgres, check_redis, check_registry, check_acs)
+CHECKS = (check_names, check_kafka, check_views, check_registry, check_acs)

@@ -9,6 +9,7 @@ from schemas.cleaning.messages import CreateOrder
 from schemas.settings import Settings
 from streams.cli.commands.topics import command as topics_command
 from streams.doctor.kafka import check_kafka
+from tests.local.tasks import create_task, status_of
 from tests.support.kafka import send_raw
 from tests.support.secured import PASSWORD, secured_kafka
 from tests.support.waiting import eventually
@@ -111,7 +112,7 @@ async def test_missing_topics_that_may_not_be_created_are_named(broker, site):
 
 def test_the_printed_acls_are_enough_for_every_role(broker, provisioned, site):
     """Each role logs in its own way. The simulators stand for other people's systems, which have their own ACLs."""
-    site.configure(**provisioned, acs_url=site.acs_url, kafka_brokers=broker.open_address)
+    site.configure(**provisioned, session_timeout=4, acs_url=site.acs_url, kafka_brokers=broker.open_address)
     site.start("simulate", wait=False)
     site.start("worker", wait=False, **broker.login("SASL_SSL", "SCRAM-SHA-512"))
     site.start("bridge", wait=False, **broker.login("SASL_SSL", "PLAIN"))
@@ -119,8 +120,7 @@ def test_the_printed_acls_are_enough_for_every_role(broker, provisioned, site):
     for role in site.roles.values():
         role.wait_ready()
 
-    task = {"ownerService": "WMS", "handleCode": "IN", "acsTaskType": "MOVE"}
-    task_id = site.http.post("/rpc-api/task/transport/create", json=task).json()["data"]["taskId"]
+    task_id = create_task(site.http)
     site.send(CreateOrder(site_id="S1", area_id="T1/F1", order_id="secured"))
     send_raw(site.settings, [(topics.TASK_CREATIONS, None, b"not Avro")])
 
@@ -133,6 +133,6 @@ def test_the_printed_acls_are_enough_for_every_role(broker, provisioned, site):
 
     site["worker"].kill()
     site["worker"].start()
-    assert site.http.get(f"/api/task/transport/{task_id}").json()["data"]["taskStatus"] == "070"
+    assert status_of(site.http, task_id) == "070"
     assert not any(PASSWORD in log for log in site.logs().values())
     assert [line for line in broker.denials() if provisioned["topic_prefix"] in line] == []

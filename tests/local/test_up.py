@@ -10,6 +10,7 @@ import pytest
 from streams.local.child import Child
 from streams.local.folder import free_port
 from streams.local.roles import TASKYARD
+from tests.local.tasks import create_task, status_of
 from tests.support.waiting import eventually
 
 
@@ -31,18 +32,6 @@ class Up(Child):
     def taskyard(self, *arguments, **variables):
         options = {"cwd": self.popen["cwd"], "env": self.popen["env"] | variables, "timeout": 60}
         return subprocess.run([*TASKYARD, *arguments], capture_output=True, text=True, **options)
-
-    def create(self, simulate=""):
-        task = {
-            "ownerService": "WMS",
-            "handleCode": "IN",
-            "acsTaskType": "MOVE",
-            "requestParam": {"simulate": simulate},
-        }
-        return self.http.post("/rpc-api/task/transport/create", json=task).raise_for_status().json()["data"]["taskId"]
-
-    def status_of(self, task_id):
-        return (self.http.get(f"/api/task/transport/{task_id}").json()["data"] or {}).get("taskStatus")
 
     def processes(self):
         return psutil.Process(self.pid).children(recursive=True)
@@ -74,7 +63,7 @@ def test_a_day_with_up(up, tmp_path):
     demo = up(tmp_path / "demo", "--simulate")
     demo.start()
     assert f"http://127.0.0.1:{demo.port}/" in demo.output()
-    finished, cancelled = demo.create(), demo.create("cancel")
+    finished, cancelled = create_task(demo.http), create_task(demo.http, requestParam={"simulate": "cancel"})
 
     # Other commands find its servers, and another `up` keeps off its data.
     doctor = demo.taskyard("doctor")
@@ -86,7 +75,7 @@ def test_a_day_with_up(up, tmp_path):
         demo.child(word).kill()
     eventually(lambda: "The sink process was killed by signal 9. Starting it again" in demo.output())
     eventually(lambda: "The postgres process was killed by signal 9. Starting it again" in demo.output())
-    eventually(lambda: (demo.status_of(finished), demo.status_of(cancelled)) == ("070", "080"))
+    eventually(lambda: (status_of(demo.http, finished), status_of(demo.http, cancelled)) == ("070", "080"))
     eventually(lambda: "in 070 (finished)" in demo.output() and "in 080 (cancelled)" in demo.output())
 
     # Ctrl-C leaves nothing.
@@ -100,9 +89,9 @@ def test_a_day_with_up(up, tmp_path):
     neighbour.launch()
     demo.start()
     neighbour.wait_ready()
-    assert (demo.status_of(finished), neighbour.status_of(finished)) == ("070", None)
+    assert (status_of(demo.http, finished), status_of(neighbour.http, finished)) == ("070", None)
     assert "tasks wait in 040" in neighbour.output()
-    assert neighbour.status_of(neighbour.create()) == "040"
+    assert status_of(neighbour.http, create_task(neighbour.http)) == "040"
 
     # Not even SIGKILL leaves anything, or misleads the next command.
     processes = demo.processes()

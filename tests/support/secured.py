@@ -128,3 +128,4 @@ def secured_kafka(folder):
             change = kafka_admin.UserScramCredentialUpsertion(USER, credential, PASSWORD.encode())
             _finish(secured.admin.alter_user_scram_credentials([change]))
         yield secured
+        del secured.admin  # Or it goes on calling a broker that is gone.
