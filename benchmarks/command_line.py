@@ -45,7 +45,7 @@ def measure(site: Site, rows: int) -> None:
     print(f"taskyard --help: {wall * 1000:.0f} ms ({cpu * 1000:.0f} ms of CPU), the median of 11\n")
     site.start("worker")
     print(
-        "| Rows | requestParam | Dry run, s | Import, s | Again, s | The import's own CPU, s |\n|--:|---|--:|--:|--:|--:|"
+        "| Rows | requestParam | Dry run, s | Import, s | Again, s | Import's CPU, s |\n|--:|---|--:|--:|--:|--:|"
     )
     for count in rows // 10, rows:
         for label, param in PARAMS.items():

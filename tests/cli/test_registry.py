@@ -193,7 +193,7 @@ async def test_where_we_may_not_register_we_wait_for_someone_who_may(registry, c
     assert not any(call.endswith("/versions") for call in registry.calls)
 
     listing = await asyncio.to_thread(cli_for(configured), "schemas", "register")
-    assert len(listing.stdout.splitlines()) == len(topics.TOPIC_OF)
+    assert all(subject_of(model, configured) in listing.stdout for model in topics.TOPIC_OF)
     assert (await opening).encode(CreateTask.parse(TASK)).startswith(b"\0")
     registry.read_only = True
     assert await one_attempt(configured)
