@@ -7,6 +7,7 @@ import os
 import random
 import secrets
 import socket
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -61,7 +62,9 @@ class DataFolder:
 
     def __enter__(self) -> Self:
         try:
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                self.path.mkdir(mode=0o700, parents=True)
+                (self.path / ".gitignore").write_text("*\n")  # It holds passwords, and may be in someone's repository.
             self._lock = (self.path / "lock").open("a+")
         except OSError as error:
             raise LocalError(f"Cannot use {self.path}: {error.strerror}. Name another in TASKYARD_DATA_DIR.") from None

@@ -79,14 +79,10 @@ class Broker(Server):
             "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000,
         }
 
-    def format(self, *options: str) -> None:
-        """Prepares its storage, unless that is done."""
-        if not (self._home / "data" / "meta.properties").exists():
-            tool = ["kafka.tools.StorageTool", "format", "-c", "server.properties", "-t", self._cluster, *options]
-            Child(self.name, [*self._java, *tool], self.log, cwd=self._home).run()
-
     def launch(self) -> None:
-        self.format()
+        if not (self._home / "data" / "meta.properties").exists():
+            tool = ["kafka.tools.StorageTool", "format", "-c", "server.properties", "-t", self._cluster]
+            Child(self.name, [*self._java, "-XX:TieredStopAtLevel=1", *tool], self.log, cwd=self._home).run()
         super().launch()
 
 
@@ -108,12 +104,16 @@ class Postgres(Server):
         super().__init__("postgres", [], folder.log("postgres"))
 
     def launch(self) -> None:
+        if self.running:
+            return
         self._home.mkdir(mode=0o700, exist_ok=True)
         descriptor = os.open(self._home, os.O_RDONLY)
         try:
             home, self.popen = self._identity(descriptor)
             if not (self._home / "data").exists():
                 self._create(home)
+            # Its process id may have come round again. A server that still runs is noticed by its shared memory.
+            (self._home / "data" / "postmaster.pid").unlink(missing_ok=True)
             options = [f"--{name}={value}" for name, value in self._options.items()]
             self.command = [self._programs / "postgres", "-D", home / "data", *options]
             super().launch()

@@ -32,11 +32,17 @@ def test_postgres_and_redis_want_their_passwords(private_servers):
     assert modes == {"stack.json": 0o600, "redis.conf": 0o600}
 
 
-def test_postgres_keeps_its_data_through_a_kill(private_servers):
+def test_postgres_keeps_its_data_through_a_kill_after_which_its_process_id_is_reused(private_servers):
     postgres = private_servers(postgres=True).postgres
     sql(postgres.address, "CREATE TABLE kept AS SELECT '托盘' AS word")
     postgres.kill()
+    pid_file = postgres.log.parent.parent / "postgres/data/postmaster.pid"
+    owner = {"user": pid_file.stat().st_uid}
+    stranger = Child("stranger", ["sleep", "60"], postgres.log.with_name("stranger.log"), **owner)
+    stranger.launch()
+    pid_file.write_text(pid_file.read_text().replace(str(postgres.pid), str(stranger.pid), 1))
     postgres.start()
+    stranger.kill()
     assert sql(postgres.address, "SELECT word FROM kept") == [{"word": "托盘"}]
 
 

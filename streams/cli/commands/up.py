@@ -21,7 +21,7 @@ def command(simulate: bool) -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     try:
         up(settings, simulate, click.echo)
-    except LocalError as error:
+    except (LocalError, OSError) as error:
         raise click.ClickException(str(error)) from None
     except KeyboardInterrupt:
         click.echo("Stopped.")
