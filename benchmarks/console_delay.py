@@ -17,8 +17,9 @@ from tests.support.site import Site
 
 TIME_ONE_CHANGE = """async ({url, body, selector, text}) => {
     await new Promise((done) => setTimeout(done, 500 * Math.random()));
+    const headers = {"Content-Type": "application/json"};
     const began = performance.now();
-    const answer = fetch(url, {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify(body)});
+    const answer = fetch(url, {method: "POST", headers, body: JSON.stringify(body)});
     while (![...document.querySelectorAll(selector)].some((element) => element.textContent === text)) {
         if (performance.now() - began > 30000) throw new Error(await (await answer).text());
         await new Promise(requestAnimationFrame);

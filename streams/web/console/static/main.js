@@ -7,7 +7,8 @@ import { route } from "./lib/route.js";
 import { viewer } from "./lib/session.js";
 import { useStore } from "./lib/store.js";
 import { BoardPage } from "./pages/board.js";
-import { DeadLetterPage, DeadLettersPage } from "./pages/dead-letters.js";
+import { DeadLetterPage } from "./pages/dead-letter.js";
+import { DeadLettersPage } from "./pages/dead-letters.js";
 import { IncidentsPage } from "./pages/incidents.js";
 import { OrderPage } from "./pages/order.js";
 import { OrdersPage } from "./pages/orders.js";
@@ -26,7 +27,7 @@ const PAGES = new Map([
   ["", [OverviewPage, ""]],
   ["tasks", [TasksPage, "tasks"]],
   ["task", [TaskPage, "tasks", "taskId"]],
-  ["board", [BoardPage, "board", "siteId"]],
+  ["board", [BoardPage, "board"]],
   ["orders", [OrdersPage, "orders"]],
   ["order", [OrderPage, "orders", "siteId", "orderId"]],
   ["incidents", [IncidentsPage, "incidents"]],

@@ -6,7 +6,10 @@ import { Table } from "../ui/table.js";
 /** The decision in a line, made of its codes so that it reads in either language. */
 export function why(decision) {
   if (!decision.chosen) return t("decision.nobody");
-  return t("decision.line", { path: term("path", decision.path, { cleaner: decision.chosen.cleanerId }), grounds: grounds(decision) });
+  return t("decision.line", {
+    path: term("path", decision.path, { cleaner: decision.chosen.cleanerId }),
+    grounds: grounds(decision),
+  });
 }
 
 /** Under the default strategy, the first thing that sets the chosen cleaner ahead of the runner-up. */
@@ -25,8 +28,14 @@ function grounds({ strategy, chosen, runnersUp: [rival], path }) {
 }
 
 const columns = () => [
-  { title: t("decision.candidate"), cell: ({ cleanerId, won }) => (won ? html`<strong>${cleanerId} ✓</strong>` : cleanerId) },
-  { title: t("field.status"), cell: ({ status, currentPriority }) => [term("cleanerStatus", status), currentPriority].filter(Boolean).join(" · ") },
+  {
+    title: t("decision.candidate"),
+    cell: ({ cleanerId, won }) => (won ? html`<strong>${cleanerId} ✓</strong>` : cleanerId),
+  },
+  {
+    title: t("field.status"),
+    cell: ({ status, currentPriority }) => `${term("cleanerStatus", status)} ${currentPriority ?? ""}`,
+  },
   { title: t("field.areaId"), cell: ({ areaId }) => areaId },
   { title: t("decision.load"), cell: ({ load }) => load, kind: "end" },
   { title: t("board.battery"), cell: ({ batteryLevel }) => `${batteryLevel}%`, kind: "end" },
@@ -37,5 +46,8 @@ export function Decision({ decision }) {
   return html`
     <p class="soft" title=${decision.reason}>${why(decision)}</p>
     ${candidates.length > 1 && html`
-      <div class="card inset"><${Table} label=${t("decision.candidate")} columns=${columns()} rows=${candidates} keyOf=${({ cleanerId }) => cleanerId} /></div>`}`;
+      <div class="card inset">
+        <${Table} label=${t("decision.candidate")} columns=${columns()} rows=${candidates}
+          keyOf=${({ cleanerId }) => cleanerId} />
+      </div>`}`;
 }

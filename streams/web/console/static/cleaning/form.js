@@ -33,4 +33,7 @@ function CreateOrderDialog({ siteId }) {
 }
 
 export const NewOrderButton = ({ siteId }) =>
-  mayOperate() && html`<${Button} kind="primary" icon="plus" onClick=${() => openDialog(CreateOrderDialog, { siteId })}>${t("orders.new")}<//>`;
+  mayOperate() && html`
+    <${Button} kind="primary" icon="plus" onClick=${() => openDialog(CreateOrderDialog, { siteId })}>
+      ${t("orders.new")}
+    <//>`;

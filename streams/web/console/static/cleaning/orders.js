@@ -7,24 +7,38 @@ import { orderHref, path } from "../lib/route.js";
 import { Badge, Icon } from "../ui/basics.js";
 
 export const TONES = new Map([
-  ["PENDING", "idle"], ["QUEUED", "queued"], ["DISPATCHED", "active"], ["CONFIRMED", "active"],
-  ["ARRIVED", "active"], ["PAUSED", "warn"], ["COMPLETED", "good"], ["CANCELLED", "idle"],
+  ["PENDING", "idle"],
+  ["QUEUED", "queued"],
+  ["DISPATCHED", "active"],
+  ["CONFIRMED", "active"],
+  ["ARRIVED", "active"],
+  ["PAUSED", "warn"],
+  ["COMPLETED", "good"],
+  ["CANCELLED", "idle"],
 ]);
-export const PRIORITIES = new Map([["P0", "bad"], ["P1", "warn"], ["P2", "queued"], ["P3", "idle"]]);
+export const PRIORITIES = new Map([
+  ["P0", "bad"],
+  ["P1", "warn"],
+  ["P2", "queued"],
+  ["P3", "idle"],
+]);
 const SOON = 60_000;
 
 export const sitePath = (siteId) => path`api/cleaning/sites/${siteId}`;
 export const orderPath = ({ siteId, orderId }) => sitePath(siteId) + path`/orders/${orderId}`;
 export const hasEnded = ({ status }) => status === "COMPLETED" || status === "CANCELLED";
 export const orderName = (order) => order.title || order.orderId;
-export const priorityOptions = () => [...PRIORITIES.keys()].map((priority) => [priority, `${priority} · ${term("priority", priority)}`]);
+export const priorityOptions = () =>
+  [...PRIORITIES.keys()].map((priority) => [priority, `${priority} · ${term("priority", priority)}`]);
 
 export const OrderStatus = ({ status }) => html`<${Badge} tone=${TONES.get(status)}>${term("orderStatus", status)}<//>`;
 
 export const Priority = ({ priority }) => html`
-  <span class="badge square ${priority === "P0" ? "solid" : ""}" data-tone=${PRIORITIES.get(priority)} title=${term("priority", priority)}>${priority}</span>`;
+  <span class="badge square ${priority === "P0" ? "solid" : ""}" data-tone=${PRIORITIES.get(priority)}
+    title=${term("priority", priority)}>${priority}</span>`;
 
-export const OrderLink = ({ order }) => html`<a class="clip" href=${orderHref(order)} title=${orderName(order)}>${orderName(order)}</a>`;
+export const OrderLink = ({ order }) =>
+  html`<a class="clip" href=${orderHref(order)} title=${orderName(order)}>${orderName(order)}</a>`;
 
 function Countdown({ until }) {
   const left = Date.parse(until) - useNow();

@@ -12,7 +12,8 @@ const formats = new Map(); // Making an Intl format costs far more than using on
 
 export function time(when, style) {
   const key = `${locale()} ${style}`;
-  if (!formats.has(key)) formats.set(key, new Intl.DateTimeFormat(locale(), { ...TIME_STYLES[style], hourCycle: "h23" }));
+  if (!formats.has(key))
+    formats.set(key, new Intl.DateTimeFormat(locale(), { ...TIME_STYLES[style], hourCycle: "h23" }));
   return formats.get(key).format(new Date(when));
 }
 
@@ -25,9 +26,14 @@ export function moment(when) {
 
 export const number = (value) => value.toLocaleString(locale());
 export const compact = (value) =>
-  value < 100_000 ? number(value) : value.toLocaleString(locale(), { notation: "compact", maximumSignificantDigits: 3 });
+  value < 10_000 ? number(value) : value.toLocaleString(locale(), { notation: "compact", maximumSignificantDigits: 3 });
 
-const UNITS = [["unit.day", 86_400], ["unit.hour", 3600], ["unit.minute", 60], ["unit.second", 1]];
+const UNITS = [
+  ["unit.day", 86_400],
+  ["unit.hour", 3600],
+  ["unit.minute", 60],
+  ["unit.second", 1],
+];
 
 /** In its two largest units, such as "4 min 12 s". */
 export function duration(ms) {

@@ -16,7 +16,8 @@ const LOW_BATTERY = 20;
 const lastSite = remembered("site", "");
 
 const Battery = ({ level }) => html`
-  <span class="battery small figure" data-tone=${level <= LOW_BATTERY ? "bad" : "idle"} role="img" aria-label="${t("board.battery")} ${level}%">
+  <span class="battery small figure" data-tone=${level <= LOW_BATTERY ? "bad" : "idle"} role="img"
+    aria-label="${t("board.battery")} ${level}%">
     <span class="cell"><span style=${{ width: `${level}%` }} /></span>${level}%
   </span>`;
 
@@ -32,22 +33,28 @@ const Work = ({ order, note }) => html`
 const Assigned = ({ order }) => html`<${Work} order=${order} note=${order.decision && why(order.decision)} />`;
 
 function Cleaner({ cleaner }) {
-  const { siteId, cleanerId, status, currentOrder, paused, queue, queueLength = queue.length } = cleaner;
+  const { siteId, cleanerId, status, currentOrder, paused, queue, queueLength, offlineSince } = cleaner;
   const state = cleaner.onDuty ? term("cleanerStatus", status) : t("board.offDuty");
   return html`
     <article class="card cleaner" data-tone=${TONES[status]} aria-label=${cleanerId}>
       <header>
         <div class="line"><h3 class="clip">${cleanerId}</h3><${Badge} tone=${TONES[status]}>${state}<//></div>
-        <div class="line"><${Clip} kind="faint small" text=${cleaner.areaIds.join(", ")} /><${Battery} level=${cleaner.batteryLevel} /></div>
+        <div class="line">
+          <${Clip} kind="faint small" text=${cleaner.areaIds.join(", ")} /><${Battery} level=${cleaner.batteryLevel} />
+        </div>
       </header>
       <div class="current ${currentOrder ? "" : "vacant"}">
         ${currentOrder && html`<${Assigned} order=${currentOrder} />`}
         ${!currentOrder && html`
-          <p class="faint small">${cleaner.offlineSince ? html`${t("board.offlineFor")} <${Age} since=${cleaner.offlineSince} />` : t("board.noWork")}</p>`}
+          <p class="faint small">
+            ${offlineSince ? html`${t("board.offlineFor")} <${Age} since=${offlineSince} />` : t("board.noWork")}
+          </p>`}
       </div>
       ${paused.length + queue.length > 0 && html`
         <h4>${t("board.next")}</h4>
-        <ol>${[...paused, ...queue].map((order) => html`<li key=${order.orderId}><${Assigned} order=${order} /></li>`)}</ol>`}
+        <ol>
+          ${[...paused, ...queue].map((order) => html`<li key=${order.orderId}><${Assigned} order=${order} /></li>`)}
+        </ol>`}
       ${queueLength > queue.length && html`
         <a class="card-foot small" href=${href("orders", { siteId, assigneeId: cleanerId, status: "QUEUED" })}>
           ${t("board.more", { count: queueLength - queue.length })}
@@ -60,15 +67,22 @@ function Pool({ board: { siteId, pool, counts } }) {
   return html`
     <${Card} title=${t("board.pool")} note=${t("board.poolNote")}>
       ${pool.length === 0 && html`<${Blank} icon="circle-check" tone="good" title=${t("board.poolEmpty")} />`}
-      <ol class="pool">${pool.map((order) => html`<li key=${order.orderId}><${Work} order=${order} note=${note(order)} /></li>`)}</ol>
+      <ol class="pool">
+        ${pool.map((order) => html`<li key=${order.orderId}><${Work} order=${order} note=${note(order)} /></li>`)}
+      </ol>
       ${counts.pool > pool.length && html`
-        <div class="card-foot small"><a href=${href("orders", { siteId, status: "PENDING" })}>${t("board.more", { count: counts.pool - pool.length })}</a></div>`}
+        <div class="card-foot small">
+          <a href=${href("orders", { siteId, status: "PENDING" })}>
+            ${t("board.more", { count: counts.pool - pool.length })}
+          </a>
+        </div>`}
     <//>`;
 }
 
 function Board({ board }) {
   const { counts, cleaners } = board;
-  const figure = (label, count, tone) => html`<li data-tone=${tone}><span class="dot" />${label} <strong class="figure">${number(count)}</strong></li>`;
+  const figure = (label, count, tone) =>
+    html`<li data-tone=${tone}><span class="dot" />${label} <strong class="figure">${number(count)}</strong></li>`;
   return html`
     <ul class="card tally">
       ${Object.entries(TONES).map(([status, tone]) => figure(term("cleanerStatus", status), counts[status], tone))}
@@ -78,8 +92,12 @@ function Board({ board }) {
       <section class="cleaners" aria-label=${t("board.cleaners")}>
         <h2 class="unseen">${t("board.cleaners")}</h2>
         ${cleaners.map((cleaner) => html`<${Cleaner} key=${cleaner.cleanerId} cleaner=${cleaner} />`)}
-        ${cleaners.length === 0 && html`<div class="card whole"><${Blank} icon="users" title=${t("board.noCleaners")} text=${t("board.noneText")} /></div>`}
-        ${counts.cleaners > cleaners.length && html`<p class="faint whole">${t("board.cut", { shown: cleaners.length, count: counts.cleaners })}</p>`}
+        ${cleaners.length === 0 && html`
+          <div class="card whole">
+            <${Blank} icon="users" title=${t("board.noCleaners")} text=${t("board.noneText")} />
+          </div>`}
+        ${counts.cleaners > cleaners.length && html`
+          <p class="faint whole">${t("board.cut", { shown: cleaners.length, count: counts.cleaners })}</p>`}
       </section>
       <${Pool} board=${board} />
     </div>`;
@@ -99,7 +117,8 @@ export function BoardPage({ query: { siteId } }) {
   return html`
     <${PageHead} title=${t("board.title")} subtitle=${t("board.subtitle")}>
       ${siteId && html`
-        <select class="site" aria-label=${t("field.siteId")} value=${siteId} onChange=${({ target }) => setQuery({ siteId: target.value })}>
+        <select class="site" aria-label=${t("field.siteId")} value=${siteId}
+          onChange=${({ target }) => setQuery({ siteId: target.value })}>
           ${[...new Set([...names, siteId])].map((name) => html`<option key=${name} value=${name}>${name}</option>`)}
         </select>`}
       <${NewOrderButton} siteId=${siteId} />

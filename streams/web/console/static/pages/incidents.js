@@ -13,13 +13,19 @@ import { Results } from "../ui/search.js";
 import { ActionDialog } from "../ui/subject.js";
 
 const NEVER_ENDS = ["outcome-conflict", "records-lost"]; // What is done is done: a person says when it is dealt with.
-const BULK_ACTIONS = { "task-failed": ["retry", "cancel"], "callback-failed": ["retry"], "task-stuck": ["cancel"], "unknown-status": ["cancel"] };
+const BULK_ACTIONS = {
+  "task-failed": ["retry", "cancel"],
+  "callback-failed": ["retry"],
+  "task-stuck": ["cancel"],
+  "unknown-status": ["cancel"],
+};
 const SUBJECT_ICONS = { task: "forklift", order: "clipboard-list", acs: "radio-tower" };
 
 export const CauseEmblem = ({ subjectType }) =>
   html`<${Emblem} icon=${SUBJECT_ICONS[subjectType] ?? "server"} tone=${subjectType === "order" ? "warn" : "bad"} />`;
 
-export const NoIncidents = () => html`<${Blank} icon="circle-check" tone="good" title=${t("incidents.none")} text=${t("incidents.noneText")} />`;
+export const NoIncidents = () =>
+  html`<${Blank} icon="circle-check" tone="good" title=${t("incidents.none")} text=${t("incidents.noneText")} />`;
 
 /** An order's subject is its site, percent-encoded, then a slash and its id. */
 function subjectHref({ subjectType, subject }) {
@@ -49,11 +55,20 @@ const columns = () => [
   {
     title: t("incidents.subject"),
     cell: (incident) => html`
-      <a class="clip" href=${subjectHref(incident)}>${term("subjectType", incident.subjectType)} ${incident.subject}</a>`,
+      <a class="clip" href=${subjectHref(incident)} title=${incident.subject}>${incident.subject}</a>
+      <span class="faint small">${term("subjectType", incident.subjectType)}</span>`,
   },
   { title: t("field.cause"), cell: ({ cause }) => html`<${Clip} text=${term("cause", cause)} />`, kind: "optional" },
-  { title: t("field.message"), cell: ({ message }) => html`<span class="two-lines" title=${message}>${message}</span>`, kind: "prose soft" },
-  { title: t("incidents.when"), cell: (incident) => html`<${Since} incident=${incident} />`, kind: "end soft age figure" },
+  {
+    title: t("field.message"),
+    cell: ({ message }) => html`<span class="two-lines" title=${message}>${message}</span>`,
+    kind: "prose soft",
+  },
+  {
+    title: t("incidents.when"),
+    cell: (incident) => html`<${Since} incident=${incident} />`,
+    kind: "end soft age figure",
+  },
 ];
 
 const Group = ({ group: { cause, subjectType, count, oldest }, chosen }) => html`
@@ -67,21 +82,37 @@ const Group = ({ group: { cause, subjectType, count, oldest }, chosen }) => html
       </div>
       <p class="soft small">${term("advice", cause, {}, "")}</p>
     </div>
-    <div class="row"><${BulkButtons} kind="slim" actions=${BULK_ACTIONS[cause] ?? []} filters=${{ incidentCause: cause }} /></div>
+    <div class="row">
+      <${BulkButtons} kind="slim" actions=${BULK_ACTIONS[cause] ?? []} filters=${{ incidentCause: cause }} />
+    </div>
   </li>`;
 
 function Groups({ live, cause }) {
   const list = ({ items }) => html`
-    <ul class="items">${items.map((group) => html`<${Group} key=${group.cause + group.subjectType} group=${group} chosen=${group.cause === cause} />`)}</ul>`;
+    <ul class="items">
+      ${items.map(
+        (group) => html`
+          <${Group} key=${group.cause + group.subjectType} group=${group} chosen=${group.cause === cause} />`,
+      )}
+    </ul>`;
   return html`<${Card} title=${t("incidents.byCause")}><${Loaded} live=${live}>${list}<//><//>`;
 }
 
 export function IncidentsPage({ query: { state = "OPEN", cause, cursor } }) {
   const closed = state === "CLOSED";
-  const [causes, live] = [useLive("api/incidents/causes"), useLive(`api/incidents${queryString({ state, cause, cursor })}`)];
-  const clear = cause && html`
-    <button type="button" class="chip" aria-pressed="true" onClick=${() => setQuery({ cause: "" })}>${term("cause", cause)}<${Icon} name="x" /></button>`;
-  const nothing = closed || cause ? html`<${Blank} icon="circle-check" title=${t("incidents.noneHere")} />` : html`<${NoIncidents} />`;
+  const [causes, live] = [
+    useLive("api/incidents/causes"),
+    useLive(`api/incidents${queryString({ state, cause, cursor })}`),
+  ];
+  const clear =
+    cause && html`
+      <button type="button" class="chip" aria-pressed="true" onClick=${() => setQuery({ cause: "" })}>
+        ${term("cause", cause)}<${Icon} name="x" />
+      </button>`;
+  const nothing =
+    closed || cause
+      ? html`<${Blank} icon="circle-check" title=${t("incidents.noneHere")} />`
+      : html`<${NoIncidents} />`;
   return html`
     <${PageHead} title=${t("nav.incidents")} subtitle=${t("incidents.subtitle")}>
       <${Segments} label=${t("field.status")} value=${state} onChange=${(chosen) => setQuery({ state: chosen })}

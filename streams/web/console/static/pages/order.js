@@ -13,7 +13,21 @@ import { Timeline } from "../ui/subject.js";
 
 const TIMES = ["respondBy", "dispatchedAt", "arrivedAt", "completedAt", "cancelledAt"];
 
-function entry({ seq, time, kind, oldStatus, newStatus, priority, operatorType, operatorId, assigneeId, cause, reason, payload, decision }) {
+function entry({
+  seq,
+  time,
+  kind,
+  oldStatus,
+  newStatus,
+  priority,
+  operatorType,
+  operatorId,
+  assigneeId,
+  cause,
+  reason,
+  payload,
+  decision,
+}) {
   const common = { key: seq, at: time, payload };
   if (decision) return { ...common, title: t("decision.title"), body: html`<${Decision} decision=${decision} />` };
   const moved = kind === "STATE_CHANGED";
@@ -24,7 +38,8 @@ function entry({ seq, time, kind, oldStatus, newStatus, priority, operatorType, 
     tone: moved ? TONES.get(newStatus) : undefined,
     title: assigned ? t("order.assigned") : term("orderCause", cause),
     badges: html`
-      ${moved && html`<${OrderStatus} status=${newStatus} />`}${kind === "ESCALATED" && html`<${Priority} priority=${priority} />`}
+      ${moved && html`<${OrderStatus} status=${newStatus} />`}
+      ${kind === "ESCALATED" && html`<${Priority} priority=${priority} />`}
       ${kind === "REFUSED" && html`<${Badge} tone="warn">${t("verdict.refused")}<//>`}
       ${assigneeId && assigneeId !== operatorId && moved && html`<span class="soft">→ ${assigneeId}</span>`}`,
     actor: operatorId ?? term("actor", operatorType),
@@ -39,7 +54,10 @@ function facts(order) {
     [t("field.orderId"), order.orderId],
     [t("field.siteId"), html`<a href=${href("board", { siteId })}>${siteId}</a>`],
     ...["areaId", "orderType", "assigneeId", "dedupeKey"].map((name) => [t(`field.${name}`), order[name]]),
-    [t("order.interrupted"), interrupted && html`<a href=${orderHref({ siteId, orderId: interrupted })}>${interrupted}</a>`],
+    [
+      t("order.interrupted"),
+      interrupted && html`<a href=${orderHref({ siteId, orderId: interrupted })}>${interrupted}</a>`,
+    ],
     [t("order.merged"), order.merged || null],
     [t("field.created"), html`<${Time} at=${order.createdAt} />`],
     ...TIMES.map((name) => [t(`field.${name}`), order[name] && html`<${Time} at=${order[name]} />`]),
@@ -51,8 +69,12 @@ export function OrderPage({ query: { siteId = "-", orderId = "-" } }) {
   const address = orderPath({ siteId, orderId });
   const [live, history] = [useLive(address), useLive(`${address}/history`)];
   const [order, back] = [live.data, [href("orders"), t("orders.title")]];
-  if (!order) return html`<${PageHead} title=${t("orders.order")} subtitle=${orderId} back=${back} /><div class="card"><${Loaded} live=${live} /></div>`;
-  const badges = html`<${Priority} priority=${order.priority} /><${OrderStatus} status=${order.status} /><${Response} order=${order} />`;
+  if (!order)
+    return html`
+      <${PageHead} title=${t("orders.order")} subtitle=${orderId} back=${back} />
+      <div class="card"><${Loaded} live=${live} /></div>`;
+  const badges = html`
+    <${Priority} priority=${order.priority} /><${OrderStatus} status=${order.status} /><${Response} order=${order} />`;
   return html`
     <${PageHead} title=${orderName(order)} badges=${badges} subtitle="${siteId} · ${order.areaId}" back=${back} />
     <${Stale} live=${live} />
@@ -63,7 +85,8 @@ export function OrderPage({ query: { siteId = "-", orderId = "-" } }) {
       <//>
       <div class="stack">
         <${Card} title=${t("subject.details")}><div class="card-body"><${Facts} facts=${facts(order)} /></div><//>
-        ${order.payload && html`<${Card} title=${t("subject.payload")}><div class="card-body"><${Json} value=${order.payload} /></div><//>`}
+        ${order.payload && html`
+          <${Card} title=${t("subject.payload")}><div class="card-body"><${Json} value=${order.payload} /></div><//>`}
       </div>
     </div>`;
 }

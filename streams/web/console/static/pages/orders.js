@@ -13,10 +13,17 @@ const TEXT_FILTERS = ["siteId", "areaId", "assigneeId"];
 const MORE = [...TEXT_FILTERS, "createdFrom", "createdTo"];
 
 const columns = () => [
-  { title: t("orders.order"), cell: (order) => html`<${OrderLink} order=${order} /><${Clip} kind="faint small" text=${order.title && order.orderId} />` },
+  {
+    title: t("orders.order"),
+    cell: (order) =>
+      html`<${OrderLink} order=${order} /><${Clip} kind="faint small" text=${order.title && order.orderId} />`,
+  },
   { title: t("field.priority"), cell: (order) => html`<${Priority} priority=${order.priority} />` },
   { title: t("field.status"), cell: (order) => html`<${OrderStatus} status=${order.status} />` },
-  { title: t("field.areaId"), cell: (order) => html`<${Clip} text=${order.areaId} /><${Clip} kind="faint small" text=${order.siteId} />` },
+  {
+    title: t("field.areaId"),
+    cell: (order) => html`<${Clip} text=${order.areaId} /><${Clip} kind="faint small" text=${order.siteId} />`,
+  },
   { title: t("field.assigneeId"), cell: (order) => html`<${Clip} text=${order.assigneeId} />` },
   { title: t("order.response"), cell: (order) => html`<${Response} order=${order} />`, kind: "age" },
   { title: t("field.created"), cell: (order) => html`<${Time} at=${order.createdAt} />`, kind: "end soft optional" },
@@ -27,8 +34,10 @@ export function OrdersPage({ query }) {
   const live = useLive(`api/cleaning/orders${queryString({ ...filters, cursor: query.cursor })}`);
   const chips = html`
     <div class="row apart">
-      <${ChipFilter} name="status" options=${[...TONES].map(([value, tone]) => ({ value, tone, label: term("orderStatus", value) }))} />
-      <${ChipFilter} name="priority" options=${[...PRIORITIES].map(([value, tone]) => ({ value, tone, label: value }))} />
+      <${ChipFilter} name="status"
+        options=${[...TONES].map(([value, tone]) => ({ value, tone, label: term("orderStatus", value) }))} />
+      <${ChipFilter} name="priority"
+        options=${[...PRIORITIES].map(([value, tone]) => ({ value, tone, label: value }))} />
     </div>`;
   const nothing = Object.keys(filters).length
     ? html`<${Blank} icon="search-x" title=${t("orders.noMatch")} text=${t("filter.wholeValues")} />`

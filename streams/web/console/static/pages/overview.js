@@ -19,7 +19,10 @@ const MOVING = UNFINISHED.filter((status) => status !== "090");
 const sum = (counts) => counts.reduce((all, count) => all + count, 0);
 
 function Tiles({ overview }) {
-  const tasksIn = (statuses) => overview && sum(overview.states.filter(({ status }) => statuses.includes(status)).map(({ count }) => count));
+  const tasksIn = (statuses) =>
+    overview && sum(overview.states.filter(({ status }) => statuses.includes(status)).map(({ count }) => count));
+  const openOrders = overview && sum(Object.values(overview.orders));
+  const tasksHref = (statuses) => href("tasks", { status: statuses.join(",") });
   const tile = (label, count, icon, tone, target) => html`
     <a class="card tile" href=${target}>
       <${Emblem} icon=${icon} tone=${count ? tone : "idle"} />
@@ -27,9 +30,9 @@ function Tiles({ overview }) {
     </a>`;
   return html`
     <div class="tiles">
-      ${tile(t("overview.moving"), tasksIn(MOVING), "forklift", "active", href("tasks", { status: MOVING.join(",") }))}
-      ${tile(t("overview.failed"), tasksIn(["090"]), "triangle-exclamation-point", "bad", href("tasks", { status: "090" }))}
-      ${tile(t("overview.orders"), overview && sum(Object.values(overview.orders)), "clipboard-list", "queued", href("board"))}
+      ${tile(t("overview.moving"), tasksIn(MOVING), "forklift", "active", tasksHref(MOVING))}
+      ${tile(t("overview.failed"), tasksIn(["090"]), "triangle-exclamation-point", "bad", tasksHref(["090"]))}
+      ${tile(t("overview.orders"), openOrders, "clipboard-list", "queued", href("board"))}
       ${tile(t("nav.deadLetters"), overview?.deadLetters, "mail-x", "warn", href("dead-letters"))}
     </div>`;
 }
@@ -46,11 +49,16 @@ function Incidents() {
     </li>`;
   const live = useLive("api/incidents/causes");
   const hidden = (live.data?.items.length ?? 0) - CAUSES_SHOWN;
-  const all = html`<a href=${href("incidents")}>${hidden > 0 ? t("overview.moreCauses", { count: hidden }) : t("overview.all")}</a>`;
+  const all = html`
+    <a href=${href("incidents")}>${hidden > 0 ? t("overview.moreCauses", { count: hidden }) : t("overview.all")}</a>`;
   return html`
     <${Card} title=${t("incidents.openTitle")} aside=${all}>
       <${Loaded} live=${live}>
-        ${({ items }) => (items.length ? html`<ul class="items compact">${items.slice(0, CAUSES_SHOWN).map(cause)}</ul>` : html`<${NoIncidents} />`)}
+        ${({ items }) =>
+          items.length
+            ? html`
+              <ul class="items compact">${items.slice(0, CAUSES_SHOWN).map(cause)}</ul>`
+            : html`<${NoIncidents} />`}
       <//>
     <//>`;
 }
@@ -67,7 +75,8 @@ function Charts({ live }) {
   };
   const fresh = live.data ? { data: live.data } : live; // The page says once, at its top, that the data is old.
   return html`
-    <${Card} title=${t("overview.throughput")} note=${live.data && t("overview.perStep", { count: live.data.stepMinutes })}>
+    <${Card} title=${t("overview.throughput")}
+      note=${live.data && t("overview.perStep", { count: live.data.stepMinutes })}>
       <${Loaded} live=${fresh}>${throughput}<//>
     <//>
     <${Card} title=${t("overview.stages")} note=${t("overview.mean")}><${Loaded} live=${fresh}>${stages}<//><//>`;

@@ -32,7 +32,8 @@ export function SignInPage() {
       <div class="row"><${Brand} /><span class="push" /><${Preferences} /></div>
       <form class="card stack" onSubmit=${signIn}>
         <${PageHead} title=${t("signIn.title")} subtitle=${t("signIn.text")} />
-        <${Field} name="token" type="password" maxlength="4096" autocomplete="current-password" required autofocus hint=${t("signIn.hint")} />
+        <${Field} name="token" type="password" maxlength="4096" autocomplete="current-password" required autofocus
+          hint=${t("signIn.hint")} />
         ${problem && html`<${Notice} tone="bad" role="alert">${problem}<//>`}
         <${Button} type="submit" kind="primary">${t("signIn.title")}<//>
       </form>

@@ -9,7 +9,16 @@ import { Age, Badge, Card, Facts, Json, PageHead, Time } from "../ui/basics.js";
 import { Loaded, Stale } from "../ui/loaded.js";
 import { Timeline } from "../ui/subject.js";
 
-const MOVE = ["vehicleCode", "vehicleCode2", "priority", "productArea", "acsTaskType", "agvSystemType", "acs", "externalTaskNo"];
+const MOVE = [
+  "vehicleCode",
+  "vehicleCode2",
+  "priority",
+  "productArea",
+  "acsTaskType",
+  "agvSystemType",
+  "acs",
+  "externalTaskNo",
+];
 const BUSINESS = ["ownerService", "bizType", "bizId", "handleCode", "taskType", "taskId", "requestId", "eventId"];
 const PAYLOADS = ["requestParam", "dispatchParam", "resultParam"];
 
@@ -20,7 +29,8 @@ const entry = ({ sequence, time, input, oldStatus, newStatus, actor, verdict, me
   title: term("taskInput", input),
   badges: html`
     ${oldStatus !== newStatus && html`<${TaskStatus} status=${newStatus} />`}
-    ${verdict !== "applied" && html`<${Badge} tone=${verdict === "refused" ? "warn" : "idle"}>${term("verdict", verdict)}<//>`}`,
+    ${verdict !== "applied" && html`
+      <${Badge} tone=${verdict === "refused" ? "warn" : "idle"}>${term("verdict", verdict)}<//>`}`,
   actor: term("actor", actor),
   body: message && html`<p class="soft">${message}</p>`,
   payload,
@@ -48,23 +58,32 @@ function Details({ task }) {
 
 function Payloads({ task }) {
   const names = PAYLOADS.filter((name) => task[name]);
-  return names.length > 0 && html`
-    <${Card} title=${t("task.payloads")}>
-      <div class="card-body stack tight">
-        ${names.map((name) => html`<details key=${name}><summary>${t(`field.${name}`)}</summary><${Json} value=${task[name]} /></details>`)}
-      </div>
-    <//>`;
+  return (
+    names.length > 0 && html`
+      <${Card} title=${t("task.payloads")}>
+        <div class="card-body stack tight">
+          ${names.map(
+            (name) => html`
+              <details key=${name}><summary>${t(`field.${name}`)}</summary><${Json} value=${task[name]} /></details>`,
+          )}
+        </div>
+      <//>`
+  );
 }
 
 export function TaskPage({ query: { taskId = "0" } }) {
   const address = TASKS + path`/${taskId}`;
   const [live, history] = [useLive(address), useLive(`${address}/history`)];
   const [task, back] = [live.data, [href("tasks"), t("tasks.title")]];
-  if (!task) return html`<${PageHead} title=${t("tasks.task")} subtitle=${taskId} back=${back} /><div class="card"><${Loaded} live=${live} /></div>`;
+  if (!task)
+    return html`
+      <${PageHead} title=${t("tasks.task")} subtitle=${taskId} back=${back} />
+      <div class="card"><${Loaded} live=${live} /></div>`;
   const badges = html`
     <${TaskStatus} status=${task.taskStatus} />
     ${task.deleted && html`<${Badge} tone="idle">${t("field.deleted")}<//>`}
-    ${UNFINISHED.includes(task.taskStatus) && html`<span class="faint">${t("task.since")} <${Age} since=${task.statusTime} /></span>`}`;
+    ${UNFINISHED.includes(task.taskStatus) && html`
+      <span class="faint">${t("task.since")} <${Age} since=${task.statusTime} /></span>`}`;
   const subtitle = [task.taskName, task.bizId, routeOf(task)].filter(Boolean).join(" · ");
   return html`
     <${PageHead} title=${task.taskCode} badges=${badges} subtitle=${subtitle} back=${back} />

@@ -18,32 +18,44 @@ const TEXT_FILTERS = ["bizType", "bizId", "vehicleCode", "pointCode"];
 const MORE = [...TEXT_FILTERS, "ownerService", "callbackStatus", "createdFrom", "createdTo", "deleted"];
 const ANSWERS_SHOWN = 2;
 
+const Status = ({ task }) => html`
+  <div class="line">
+    <${TaskStatus} status=${task.taskStatus} />
+    ${UNFINISHED.includes(task.taskStatus) && html`
+      <span class="faint small"><${Age} since=${task.statusTime} /></span>`}
+  </div>
+  <${Clip} kind="faint small" text=${lastError(task)} />`;
+
 const columns = () => [
   {
     title: t("tasks.task"),
-    cell: (task) => html`<a class="figure" href=${taskHref(task.taskId)}>${task.taskCode}</a><${Clip} kind="faint small" text=${task.taskName} />`,
+    cell: (task) => html`
+      <a class="figure" href=${taskHref(task.taskId)}>${task.taskCode}</a>
+      <${Clip} kind="faint small" text=${task.taskName} />`,
   },
-  {
-    title: t("field.status"),
-    cell: (task) => html`<${TaskStatus} status=${task.taskStatus} /><${Clip} kind="faint small" text=${lastError(task)} />`,
-  },
-  { title: t("tasks.since"), cell: (task) => UNFINISHED.includes(task.taskStatus) && html`<${Age} since=${task.statusTime} />`, kind: "soft age" },
+  { title: t("field.status"), cell: (task) => html`<${Status} task=${task} />`, kind: "status" },
   {
     title: t("field.bizId"),
-    cell: (task) => html`<${Clip} text=${task.bizId} /><${Clip} kind="faint small" text=${[task.ownerService, task.bizType].filter(Boolean).join(" · ")} />`,
+    cell: (task) => html`
+      <${Clip} text=${task.bizId} />
+      <${Clip} kind="faint small" text=${[task.ownerService, task.bizType].filter(Boolean).join(" · ")} />`,
   },
-  { title: t("tasks.route"), cell: (task) => html`<${Clip} text=${routeOf(task)} /><${Clip} kind="faint small" text=${task.vehicleCode} />` },
+  {
+    title: t("tasks.route"),
+    cell: (task) => html`<${Clip} text=${routeOf(task)} /><${Clip} kind="faint small" text=${task.vehicleCode} />`,
+  },
   { title: t("field.priority"), cell: (task) => task.priority, kind: "end figure soft optional" },
   { title: t("field.created"), cell: (task) => html`<${Time} at=${task.createTime} />`, kind: "end soft optional" },
 ];
 
 function Found({ taskId }) {
   const { data: task } = useLive(`${TASKS}/${taskId}`);
-  const heading = task && html`
-    <div class="row">
-      <a href=${taskHref(taskId)}><strong>${task.taskCode}</strong></a><${TaskStatus} status=${task.taskStatus} />
-      <${Clip} kind="soft" text=${routeOf(task)} />
-    </div>`;
+  const heading =
+    task && html`
+      <div class="row">
+        <a href=${taskHref(taskId)}><strong>${task.taskCode}</strong></a><${TaskStatus} status=${task.taskStatus} />
+        <${Clip} kind="soft" text=${routeOf(task)} />
+      </div>`;
   return task && html`<${TaskAnswer} task=${task} heading=${heading} />`;
 }
 
@@ -63,7 +75,8 @@ function TaskFilters({ filters }) {
     <${Filters} label=${t("tasks.search")} filters=${filters} chips=${chips} more=${MORE}>
       ${TEXT_FILTERS.map((name) => html`<${TextFilter} name=${name} />`)}
       <${ChoiceFilter} name="ownerService" options=${owners.map((owner) => [owner, owner])} />
-      <${ChoiceFilter} name="callbackStatus" options=${["PENDING", "SUCCESS", "FAILED"].map((word) => [word, t(`callback.${word}`)])} />
+      <${ChoiceFilter} name="callbackStatus"
+        options=${["PENDING", "SUCCESS", "FAILED"].map((word) => [word, t(`callback.${word}`)])} />
       <${TimeFilter} name="createdFrom" /><${TimeFilter} name="createdTo" />
       <${ChoiceFilter} name="deleted" unset=${t("tasks.deletedHidden")} options=${[["true", t("tasks.deletedOnly")]]} />
     <//>`;
@@ -84,7 +97,8 @@ export function TasksPage({ query }) {
     <${PageHead} title=${t("tasks.title")} subtitle=${t("tasks.subtitle")}>
       ${Object.keys(filters).length > 0 && live.data?.items.length > 1 && html`<${BulkButtons} filters=${filters} />`}
       <${Export} path="${TASKS}/export.csv${queryString(filters)}" name="tasks.csv" />
-      ${mayOperate() && html`<${Button} kind="primary" icon="plus" onClick=${() => openDialog(CreateTaskDialog)}>${t("tasks.new")}<//>`}
+      ${mayOperate() && html`
+        <${Button} kind="primary" icon="plus" onClick=${() => openDialog(CreateTaskDialog)}>${t("tasks.new")}<//>`}
     <//>
     <div class="card"><${TaskFilters} filters=${filters} /></div>
     ${idsToAnswer(filters.q, live).map((taskId) => html`<${Found} key=${taskId} taskId=${taskId} />`)}

@@ -41,10 +41,13 @@ export function TaskAnswer({ task, heading }) {
   const stranded = task.pickedUp && ["068", "069", "080", "090"].includes(task.taskStatus);
   const primary = remedy(task);
   const needsPerson = task.taskStatus === "090" || primary === "retry";
-  const icon = needsPerson ? "triangle-exclamation-point" : { "070": "circle-check", "080": "ban" }[task.taskStatus] ?? "hourglass";
+  const icon = needsPerson
+    ? "triangle-exclamation-point"
+    : ({ "070": "circle-check", "080": "ban" }[task.taskStatus] ?? "hourglass");
   return html`
     <${Answer} tone=${needsPerson ? "bad" : TONES.get(task.taskStatus)} icon=${icon} heading=${heading}
       sentence=${(now) => sentence(task, now)} detail=${lastError(task)} warning=${stranded && t("task.stranded")}>
-      <${ActionButtons} words="taskAction" icons=${ACTION_ICONS} legal=${task.actions} primary=${primary} onChoose=${(action) => act(task, action)} />
+      <${ActionButtons} words="taskAction" icons=${ACTION_ICONS} legal=${task.actions} primary=${primary}
+        onChoose=${(action) => act(task, action)} />
     <//>`;
 }

@@ -51,14 +51,18 @@ function LeftOut({ results }) {
     counts.set(why, (counts.get(why) ?? 0) + 1);
   }
   const reasons = [...counts].sort(([, one], [, other]) => other - one).slice(0, REASONS_SHOWN);
-  return counts.size > 0 && html`
-    <${Notice} tone="warn" title=${t("bulk.leftOut", { count: results.length - passed({ results }).length })}>
-      <ul class="small">${reasons.map(([why, count]) => html`<li>${count} × ${why}</li>`)}</ul>
-    <//>`;
+  return (
+    counts.size > 0 && html`
+      <${Notice} tone="warn" title=${t("bulk.leftOut", { count: results.length - passed({ results }).length })}>
+        <ul class="small">${reasons.map(([why, count]) => html`<li>${count} × ${why}</li>`)}</ul>
+      <//>`
+  );
 }
 
 function BulkDialog({ action, filters }) {
-  const [[trial, setTrial], [run, setRun], [error, setError]] = [useState(), useState(), useState()];
+  const [trial, setTrial] = useState();
+  const [run, setRun] = useState();
+  const [error, setError] = useState();
   const open = useRef(true);
   const isOpen = () => open.current;
   useEffect(() => {
@@ -82,14 +86,18 @@ function BulkDialog({ action, filters }) {
   const described = Object.entries(filters).map(([name, value]) => `${t(`field.${name}`)}: ${term("cause", value)}`);
   const [shown, words] = run ? [run, "done"] : [trial, "would"];
   return html`
-    <${Dialog} title=${t(`bulk.${action}.title`)} text=${described.join(" · ") || t("bulk.everything")} danger=${action === "cancel"}
+    <${Dialog} title=${t(`bulk.${action}.title`)} text=${described.join(" · ")}
+      danger=${action === "cancel"}
       submit=${ids.length > 0 && !isDone(run) && t(`bulk.${action}.submit`, { count: ids.length })} onSubmit=${start}>
       <div class="stack" aria-live="polite">
         ${error && html`<${Notice} tone="bad">${error.message}<//>`}
         ${!error && !isDone(shown) && html`
-          <${Progress} label=${run ? t("bulk.running") : t("bulk.checking")} done=${shown?.results.length} total=${shown?.ids.length} />`}
+          <${Progress} label=${run ? t("bulk.running") : t("bulk.checking")} done=${shown?.results.length}
+            total=${shown?.ids.length} />`}
         ${isDone(shown) && html`
-          <${Notice} tone=${run ? "good" : "active"}>${t(`bulk.${action}.${words}`, { count: passed(shown).length })}<//>
+          <${Notice} tone=${run ? "good" : "active"}>
+            ${t(`bulk.${action}.${words}`, { count: passed(shown).length })}
+          <//>
           <${LeftOut} results=${shown.results} />`}
       </div>
       ${ids.length > 0 && !isDone(run) && html`<${Signature} />`}
@@ -97,7 +105,10 @@ function BulkDialog({ action, filters }) {
 }
 
 export const BulkButtons = ({ filters, kind, actions = ["retry", "cancel"] }) =>
-  mayOperate() && actions.map((action) => html`
-    <${Button} kind=${kind} icon=${ACTION_ICONS[action]} onClick=${() => openDialog(BulkDialog, { action, filters })}>
-      ${t(`bulk.${action}.open`)}
-    <//>`);
+  mayOperate() &&
+  actions.map(
+    (action) => html`
+      <${Button} kind=${kind} icon=${ACTION_ICONS[action]} onClick=${() => openDialog(BulkDialog, { action, filters })}>
+        ${t(`bulk.${action}.open`)}
+      <//>`,
+  );

@@ -24,9 +24,9 @@ const ARC = 30;
 function layOut(width) {
   const upright = width < NARROWEST_ROW;
   const gap = upright ? 22 : Math.min(40, width / 38);
-  const between = upright ? width / 6 : 46;
+  const between = upright ? width / 6 : 42;
   const long = upright ? 56 : (width - gap * (STEPS - 1)) / STEPS;
-  const broad = upright ? (width - between) / 2 - ARC : 92;
+  const broad = upright ? (width - between) / 2 - ARC : 96;
   const point = (along, across) => (upright ? [across, along] : [along, across]);
   const corner = ({ step, lane }) => [step * (long + gap), ARC + lane * (broad + between)];
   const [, height] = point(STEPS * (long + gap) - gap, 2 * (broad + ARC) + between);
@@ -47,15 +47,32 @@ function curve(from, to, twoWay, { long, broad, corner }) {
     const [start, end] = [along1 + long * (0.5 + 0.3 * forward) + side, along2 + long * (0.5 - 0.3 * forward) + side];
     const [leave, reach] = down > 0 ? [across1 + broad, across2 - 2] : [across1, across2 + broad + 2];
     const bend = (leave + reach) / 2 - forward * down * side;
-    return [[start, leave], [start, bend], [end, bend], [end, reach]];
+    return [
+      [start, leave],
+      [start, bend],
+      [end, bend],
+      [end, reach],
+    ];
   }
   if (areNeighbours(from, to)) {
     const level = across1 + broad / 2 - (twoWay ? forward * 7 : 0);
     const [start, end] = forward > 0 ? [along1 + long, along2 - 2] : [along1, along2 + long + 2];
-    return [[start, level], [start, level], [start, level], [end, level]];
+    return [
+      [start, level],
+      [start, level],
+      [start, level],
+      [end, level],
+    ];
   }
-  const [edge, peak] = from.lane ? [across1 + broad + 2, across1 + broad + 1.25 * ARC] : [across1 - 2, across1 - 1.25 * ARC];
-  return [[along1 + long / 2, edge], [along1 + long / 2, peak], [along2 + long / 2, peak], [along2 + long / 2, edge]];
+  const [edge, peak] = from.lane
+    ? [across1 + broad + 2, across1 + broad + 1.25 * ARC]
+    : [across1 - 2, across1 - 1.25 * ARC];
+  return [
+    [along1 + long / 2, edge],
+    [along1 + long / 2, peak],
+    [along2 + long / 2, peak],
+    [along2 + long / 2, edge],
+  ];
 }
 
 function Arrows({ moves, chosen, layout }) {
@@ -65,14 +82,19 @@ function Arrows({ moves, chosen, layout }) {
     const [start, ...rest] = curve(from, to, moves.get(target)?.has(source), layout).map((at) => layout.point(...at));
     const usual = from.lane === to.lane && to.step > from.step;
     const kind = chosen ? "chosen" : usual ? "usual" : "rare";
-    return html`<path key=${source + target} class="arrow ${kind}" data-move="${source}-${target}" d="M${start} C${rest.join(" ")}" marker-end="url(#head-${kind})" />`;
+    return html`
+      <path key=${source + target} class="arrow ${kind}" data-move="${source}-${target}"
+        d="M${start} C${rest.join(" ")}" marker-end="url(#head-${kind})" />`;
   };
   return html`
     <svg aria-hidden="true">
-      ${["usual", "rare", "chosen"].map((kind) => html`
-        <marker id="head-${kind}" class="head ${kind}" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto">
-          <path d="M0 .5 8 4 0 7.5z" />
-        </marker>`)}
+      ${["usual", "rare", "chosen"].map(
+        (kind) => html`
+          <marker id="head-${kind}" class="head ${kind}" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8"
+            markerHeight="8" markerUnits="userSpaceOnUse" orient="auto">
+            <path d="M0 .5 8 4 0 7.5z" />
+          </marker>`,
+      )}
       ${[...moves].flatMap(([source, targets]) => [...targets].map((target) => arrow([source, target])))}
     </svg>`;
 }
@@ -82,12 +104,16 @@ function State({ status, count, oldestSince, dimmed, layout, onChoose }) {
   const [width, height] = layout.point(layout.long, layout.broad);
   const [choose, leave] = [() => onChoose(status), () => onChoose(null)];
   return html`
-    <a class="state" href=${href("tasks", { status })} data-status=${status} data-tone=${TONES.get(status)} data-empty=${!count}
+    <a class="state" href=${href("tasks", { status })} data-status=${status} data-tone=${TONES.get(status)}
+      data-empty=${!count}
       data-dimmed=${dimmed} style=${{ left, top, width, height }}
       onPointerEnter=${choose} onPointerLeave=${leave} onFocus=${choose} onBlur=${leave}>
       <span class="state-code">${status}</span> <span class="state-name">${stateName(status)}</span>${" "}
       <span class="state-count figure">${count === undefined ? "–" : compact(count)}</span>${" "}
-      ${oldestSince && html`<span class="state-age"><${Icon} name="clock" /><span class="unseen">${t("overview.oldest")} </span><${Age} since=${oldestSince} /></span>`}
+      ${oldestSince && html`
+        <span class="state-age">
+          <${Icon} name="clock" /><span class="unseen">${t("overview.oldest")} </span><${Age} since=${oldestSince} />
+        </span>`}
     </a>`;
 }
 
@@ -101,8 +127,11 @@ export function StateDiagram({ states = [] }) {
   return html`
     <div ref=${ref} class="diagram ${layout.upright ? "upright" : ""}" style=${{ height: layout.height }}>
       <${Arrows} moves=${moves} chosen=${chosen} layout=${layout} />
-      ${[...TONES.keys()].map((status) => html`
-        <${State} key=${status} status=${status} ...${states.find((state) => state.status === status)} layout=${layout}
-          dimmed=${Boolean(chosen) && chosen !== status && !moves.get(chosen).has(status)} onChoose=${setChosen} />`)}
+      ${[...TONES.keys()].map(
+        (status) => html`
+          <${State} key=${status} status=${status} ...${states.find((state) => state.status === status)}
+            layout=${layout}
+            dimmed=${Boolean(chosen) && chosen !== status && !moves.get(chosen).has(status)} onChoose=${setChosen} />`,
+      )}
     </div>`;
 }

@@ -11,6 +11,8 @@ import { Field, Signature } from "../ui/fields.js";
 import { toast } from "../ui/toasts.js";
 import { TASKS } from "./states.js";
 
+const LEGS = ["pointCode1", "pointCode2", "vehicleCode", "pointCode3", "pointCode4", "vehicleCode2"];
+
 /** A task's fields as the form's inputs hold them. */
 const asInputs = (task) => ({
   ...task,
@@ -26,21 +28,31 @@ function TaskFields({ task }) {
   const site = useStore(meta);
   const initial = task ? asInputs(task) : { priority: 0, isAutoIssue: "1" };
   const field = (name, more) => html`<${Field} name=${name} initial=${String(initial[name] ?? "")} ...${more} />`;
-  const group = (legend, ...fields) => html`<fieldset><legend>${legend}</legend><div class="fields">${fields}</div></fieldset>`;
+  const group = (legend, ...fields) =>
+    html`<fieldset><legend>${legend}</legend><div class="fields">${fields}</div></fieldset>`;
   return html`
-    ${!task && group(
-      t("form.business"),
-      field("ownerService", { required: true, options: (site?.transport.owners ?? []).map((owner) => [owner, owner]) }),
-      field("handleCode", { required: true }),
-      field("bizType"),
-      field("bizId"),
-    )}
-    ${group(t("form.move"), ...["pointCode1", "pointCode2", "vehicleCode", "pointCode3", "pointCode4", "vehicleCode2"].map((name) => field(name)))}
+    ${!task &&
+      group(
+        t("form.business"),
+        field("ownerService", {
+          required: true,
+          options: (site?.transport.owners ?? []).map((owner) => [owner, owner]),
+        }),
+        field("handleCode", { required: true }),
+        field("bizType"),
+        field("bizId"),
+      )}
+    ${group(t("form.move"), ...LEGS.map((name) => field(name)))}
     ${group(
       t("form.dispatch"),
       field("acsTaskType", { required: true }),
       field("priority", { type: "number", required: true, hint: t("form.priorityHint") }),
-      field("isAutoIssue", { options: [["1", t("task.automatic")], ["0", t("task.manual")]] }),
+      field("isAutoIssue", {
+        options: [
+          ["1", t("task.automatic")],
+          ["0", t("task.manual")],
+        ],
+      }),
     )}
     <details>
       <summary>${t("form.more")}</summary>
@@ -60,7 +72,8 @@ export function CreateTaskDialog() {
     go(taskHref(task.taskId));
   }
   return html`
-    <${Dialog} broad title=${t("tasks.new")} text=${t("form.createText")} submit=${t("form.createTask")} onSubmit=${create}>
+    <${Dialog} broad title=${t("tasks.new")} text=${t("form.createText")} submit=${t("form.createTask")}
+      onSubmit=${create}>
       <${TaskFields} />
     <//>`;
 }
@@ -74,7 +87,8 @@ export function EditTaskDialog({ task }) {
     toast(t("taskAction.update.done"));
   }
   return html`
-    <${Dialog} broad title=${t("taskAction.update.title")} text=${task.taskCode} submit=${t("form.save")} onSubmit=${save}>
+    <${Dialog} broad title=${t("taskAction.update.title")} text=${task.taskCode} submit=${t("form.save")}
+      onSubmit=${save}>
       <${TaskFields} task=${task} />
       <${Signature} focus=${false} />
     <//>`;

@@ -6,13 +6,29 @@ import { Badge } from "../ui/basics.js";
 export const TASKS = "api/task/transport";
 
 export const TONES = new Map([
-  ["010", "idle"], ["040", "queued"], ["045", "active"], ["050", "active"], ["060", "active"], ["061", "active"],
-  ["067", "owner"], ["068", "warn"], ["069", "owner"], ["070", "good"], ["080", "idle"], ["090", "bad"],
+  ["010", "idle"],
+  ["040", "queued"],
+  ["045", "active"],
+  ["050", "active"],
+  ["060", "active"],
+  ["061", "active"],
+  ["067", "owner"],
+  ["068", "warn"],
+  ["069", "owner"],
+  ["070", "good"],
+  ["080", "idle"],
+  ["090", "bad"],
 ]);
 export const UNFINISHED = [...TONES.keys()].filter((status) => status !== "070" && status !== "080");
 
 export const ACTION_ICONS = {
-  retry: "rotate-cw", issue: "send", update: "pencil", cancel: "ban", finish: "check", "force-cancel": "octagon-x", delete: "trash",
+  retry: "rotate-cw",
+  issue: "send",
+  update: "pencil",
+  cancel: "ban",
+  finish: "check",
+  "force-cancel": "octagon-x",
+  delete: "trash",
 };
 
 export const stateName = (status) => term("taskStatus", status);

@@ -12,14 +12,18 @@ export const Emblem = ({ icon, tone }) => html`<span class="emblem" data-tone=${
 export const Badge = ({ tone, children }) =>
   html`<span class="badge" data-tone=${tone}><span class="dot" />${children}</span>`;
 
-export const Button = ({ kind = "", icon, children, ...rest }) =>
-  html`<button type="button" class="button ${kind}" ...${rest}>${icon && html`<${Icon} name=${icon} />`}${children}</button>`;
+export const Button = ({ kind = "", icon, children, ...rest }) => html`
+  <button type="button" class="button ${kind}" ...${rest}>
+    ${icon && html`<${Icon} name=${icon} />`}${children}
+  </button>`;
 
 /** `options` are [value, label] pairs, of which one is chosen. */
 export const Segments = ({ label, options, value, onChange }) => html`
   <div class="segments" role="group" aria-label=${label}>
-    ${options.map(([option, text]) => html`
-      <button type="button" aria-pressed=${option === value} onClick=${() => onChange(option)}>${text}</button>`)}
+    ${options.map(
+      ([option, text]) => html`
+        <button type="button" aria-pressed=${option === value} onClick=${() => onChange(option)}>${text}</button>`,
+    )}
   </div>`;
 
 export function Card({ title, note, aside, children }) {
@@ -60,7 +64,12 @@ export const Notice = ({ tone, title, children, ...rest }) => html`
 /** `facts` are [label, value] pairs; those with no value are left out. */
 export const Facts = ({ facts }) => html`
   <dl class="facts">
-    ${facts.filter(([, value]) => value || value === 0).map(([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`)}
+    ${facts
+      .filter(([, value]) => value || value === 0)
+      .map(
+        ([label, value]) => html`
+          <dt>${label}</dt><dd>${value}</dd>`,
+      )}
   </dl>`;
 
 export const Json = ({ value }) =>

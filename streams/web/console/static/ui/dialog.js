@@ -39,10 +39,12 @@ export function Dialog({ title, text, submit, danger, broad, onSubmit, children 
       <form onSubmit=${send}>
         <header><h2 id=${id}>${title}</h2>${text && html`<p class="soft">${text}</p>`}</header>
         <div class="dialog-body stack">${children}</div>
-        ${error && html`<${Notice} tone="bad" role="alert">${error.outcomeUnknown ? t("error.outcomeUnknown") : error.message}<//>`}
+        ${error && html`
+          <${Notice} tone="bad" role="alert">${error.outcomeUnknown ? t("error.outcomeUnknown") : error.message}<//>`}
         <footer>
           <${Button} onClick=${() => dialog.current.close()}>${t("dialog.close")}<//>
-          ${submit && html`<${Button} type="submit" kind=${danger ? "danger" : "primary"} aria-disabled=${busy}>${submit}<//>`}
+          ${submit && html`
+            <${Button} type="submit" kind=${danger ? "danger" : "primary"} aria-disabled=${busy}>${submit}<//>`}
         </footer>
       </form>
     </dialog>`;

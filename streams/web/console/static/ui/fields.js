@@ -1,5 +1,5 @@
 // Labelled inputs. They keep their own value, which a form reads when it is sent.
-import { html, useId, useRef } from "../lib/html.js";
+import { html, useId, useLayoutEffect, useRef } from "../lib/html.js";
 import { t } from "../lib/i18n.js";
 import { operator, viewer } from "../lib/session.js";
 
@@ -13,15 +13,18 @@ export function Field({ name, label = t(`field.${name}`), initial = "", hint, op
   const common = { id, name, "aria-describedby": hint && `${id}-hint`, ...rest };
   let control;
   if (options) {
-    const option = ([value, text]) => html`<option key=${value} value=${value} defaultSelected=${value === initial}>${text}</option>`;
+    const option = ([value, text]) =>
+      html`<option key=${value} value=${value} defaultSelected=${value === initial}>${text}</option>`;
     control = html`<select ...${common}>${options.map(option)}</select>`;
   } else if (rest.rows) {
     control = html`<textarea class="code" spellcheck=${false} defaultValue=${initial} ...${common} />`;
   } else {
     control = html`
-      <input autocomplete="off" maxlength=${MAX_CODE_LENGTH} pattern=${rest.required && NOT_BLANK} defaultValue=${initial}
+      <input autocomplete="off" maxlength=${MAX_CODE_LENGTH} pattern=${rest.required && NOT_BLANK}
+        defaultValue=${initial}
         list=${suggestions && `${id}-list`} ...${common} />
-      ${suggestions && html`<datalist id="${id}-list">${suggestions.map((value) => html`<option value=${value} />`)}</datalist>`}`;
+      ${suggestions && html`
+        <datalist id="${id}-list">${suggestions.map((value) => html`<option value=${value} />`)}</datalist>`}`;
   }
   return html`
     <div class="field ${wide ? "wide" : ""}">
@@ -35,13 +38,18 @@ export function Field({ name, label = t(`field.${name}`), initial = "", hint, op
 export function Signature({ focus = true }) {
   const box = useRef();
   const { tokensOn, name } = viewer.value;
-  const choose = (reason) => (box.current.querySelector("[name=reason]").value = reason);
+  const input = () => box.current.querySelector("[name=reason]");
+  useLayoutEffect(() => {
+    if (focus) input().focus(); // autofocus counts only when the dialog opens, and this may come later.
+  }, []);
   return html`
     <div class="stack tight" ref=${box}>
       <${Field} name="reason" required autofocus=${focus} maxlength=${MAX_TEXT_LENGTH} />
       <div class="row" role="group" aria-label=${t("reason.usual")}>
-        ${[t("reason.fixed"), t("reason.checked"), t("reason.asked")].map((reason) => html`
-          <button type="button" class="chip" onClick=${() => choose(reason)}>${reason}</button>`)}
+        ${[t("reason.fixed"), t("reason.checked"), t("reason.asked")].map(
+          (reason) => html`
+            <button type="button" class="chip" onClick=${() => (input().value = reason)}>${reason}</button>`,
+        )}
       </div>
       <${Field} name="operator" initial=${operator.value} required=${!tokensOn} maxlength="40"
         hint=${tokensOn ? t("reason.signedIn", { name }) : t("reason.recorded")}

@@ -18,16 +18,19 @@ function Part({ name, ok, problem, since, unknown = t("health.unknown") }) {
   const [tone, word] = ok === null ? ["idle", unknown] : ok ? ["good", t("health.up")] : ["bad", t("health.down")];
   return html`
     <li>
-      <div class="grow">${name}${problem && html`<p class="faint small two-lines" title=${problem}>${problem}</p>`}</div>
+      <div class="grow">
+        ${name}${problem && html`<p class="faint small two-lines" title=${problem}>${problem}</p>`}
+      </div>
       <${Badge} tone=${tone}>${word}${since && html` <${Age} since=${since} />`}<//>
     </li>`;
 }
 
 export const AcsHealth = () => html`
   <${HealthCard} title=${t("health.acs")}>
-    ${({ acs }) => acs.length
-      ? html`<ul class="items">${acs.map((part) => html`<${Part} key=${part.name} ...${part} />`)}</ul>`
-      : html`<${Blank} icon="radio-tower" title=${t("banner.noAcs")} />`}
+    ${({ acs }) =>
+      acs.length
+        ? html`<ul class="items">${acs.map((part) => html`<${Part} key=${part.name} ...${part} />`)}</ul>`
+        : html`<${Blank} icon="radio-tower" title=${t("banner.noAcs")} />`}
   <//>`;
 
 export const Services = () => html`
@@ -44,10 +47,18 @@ export const Lag = () => html`
   <${HealthCard} title=${t("health.lagTitle")} note=${t("health.lagNote")}>
     ${({ lag }) => html`
       <ul class="items">
-        ${Object.entries(lag).map(([role, records]) => html`
-          <li key=${role} data-tone=${records === null ? "idle" : records > BEHIND ? "warn" : "good"}>
-            <span class="dot" /><span class="grow">${term("role", role)} <span class="faint small">${term("roleDoes", role, {}, "")}</span></span>
-            ${records === null ? html`<span class="faint">${t("health.unknown")}</span>` : html`<strong class="figure">${number(records)}</strong>`}
-          </li>`)}
+        ${Object.entries(lag).map(
+          ([role, records]) => html`
+            <li key=${role} data-tone=${records === null ? "idle" : records > BEHIND ? "warn" : "good"}>
+              <span class="dot" />
+              <span class="grow">
+                ${term("role", role)} <span class="faint small">${term("roleDoes", role, {}, "")}</span>
+              </span>
+              ${records === null
+                ? html`<span class="faint">${t("health.unknown")}</span>`
+                : html`
+                    <strong class="figure">${number(records)}</strong>`}
+            </li>`,
+        )}
       </ul>`}
   <//>`;

@@ -15,9 +15,12 @@ const Skeleton = () => html`
   <div class="skeleton" role="status" aria-label=${t("state.loading")}><span /><span /><span /><span /></div>`;
 
 export function Failure({ error }) {
-  if (error.status === 404) return html`<${Blank} icon="search-x" title=${t("error.notFound")} text=${error.message} />`;
+  if (error.status === 404)
+    return html`<${Blank} icon="search-x" title=${t("error.notFound")} text=${error.message} />`;
   const passing = error.status === 0 || error.status >= 500;
-  const [icon, title] = passing ? ["unplug", t("error.unavailable")] : ["triangle-exclamation-point", t("error.refused")];
+  const [icon, title] = passing
+    ? ["unplug", t("error.unavailable")]
+    : ["triangle-exclamation-point", t("error.refused")];
   return html`
     <${Blank} icon=${icon} tone="warn" title=${title} text=${error.message}>
       ${passing && html`<span class="faint small">${t("error.retrying")}</span>`}
@@ -25,7 +28,9 @@ export function Failure({ error }) {
 }
 
 export const Stale = ({ live }) =>
-  live.data && live.error && html`<${Notice} tone="warn" title=${t("error.stale")} role="status">${live.error.message}<//>`;
+  live.data &&
+  live.error &&
+  html`<${Notice} tone="warn" title=${t("error.stale")} role="status">${live.error.message}<//>`;
 
 /** Calls its child with the data of `live`, a result of useLive, once there is some. */
 export function Loaded({ live, children: show }) {

@@ -10,9 +10,12 @@ theme.subscribe(apply);
 apply(theme.value);
 
 export function Preferences() {
-  const [otherTheme, icon, label] = useStore(theme) === "dark" ? ["light", "sun", t("top.light")] : ["dark", "moon", t("top.dark")];
+  const [otherTheme, icon, label] =
+    useStore(theme) === "dark" ? ["light", "sun", t("top.light")] : ["dark", "moon", t("top.dark")];
   const [otherLanguage, name] = language.value === "en" ? ["zh", "中文"] : ["en", "English"];
   return html`
-    <${Button} kind="quiet" icon="languages" lang=${otherLanguage} onClick=${() => language.set(otherLanguage)}>${name}<//>
+    <${Button} kind="quiet" icon="languages" lang=${otherLanguage} onClick=${() => language.set(otherLanguage)}>
+      ${name}
+    <//>
     <${Button} kind="quiet" icon=${icon} aria-label=${label} title=${label} onClick=${() => theme.set(otherTheme)} />`;
 }

@@ -13,7 +13,8 @@ import { toast } from "./toasts.js";
 const TYPING_PAUSE = 250;
 
 /** The filters among the URL's parameters that are set. */
-export const pick = (query, names) => Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
+export const pick = (query, names) =>
+  Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
 
 /** An input's props, tied to a filter. The URL follows once typing pauses, and the input follows the URL. */
 function useFilter(name, toInput = String, fromInput = (text) => text.trim()) {
@@ -40,8 +41,9 @@ export const SearchBox = ({ label, inputRef, ...rest }) => html`
 
 const AnyFilter = ({ label }) => html`<${SearchBox} label=${label} ...${useFilter("q")} />`;
 export const TextFilter = (props) => html`<${Field} ...${props} ...${useFilter(props.name)} />`;
-export const TimeFilter = ({ name }) =>
-  html`<${Field} name=${name} type="datetime-local" max="9999-12-31T23:59" ...${useFilter(name, toLocalInput, fromLocalInput)} />`;
+export const TimeFilter = ({ name }) => html`
+  <${Field} name=${name} type="datetime-local" max="9999-12-31T23:59"
+    ...${useFilter(name, toLocalInput, fromLocalInput)} />`;
 
 export const ChoiceFilter = ({ name, options, unset = t("filter.any") }) => html`
   <${Field} name=${name} options=${[["", unset], ...options]} value=${route.value.query[name] ?? ""}
@@ -53,9 +55,11 @@ export function ChipFilter({ name, options }) {
   const toggle = (value) => (chosen.includes(value) ? chosen.filter((other) => other !== value) : [...chosen, value]);
   return html`
     <div class="row chips" role="group" aria-label=${t(`field.${name}`)}>
-      ${options.map(({ value, label, tone }) => html`
-        <button type="button" class="chip" data-tone=${tone} aria-pressed=${chosen.includes(value)}
-          onClick=${() => setQuery({ [name]: toggle(value).join(",") })}><span class="dot" />${label}</button>`)}
+      ${options.map(
+        ({ value, label, tone }) => html`
+          <button type="button" class="chip" data-tone=${tone} aria-pressed=${chosen.includes(value)}
+            onClick=${() => setQuery({ [name]: toggle(value).join(",") })}><span class="dot" />${label}</button>`,
+      )}
     </div>`;
 }
 
@@ -70,7 +74,8 @@ export function Filters({ label, filters, chips, more, children }) {
         <${Button} icon="sliders-horizontal" aria-expanded=${open} onClick=${() => setOpen(!open)}>
           ${t("filter.more")}${inUse > 0 && html`<span class="badge square" data-tone="active">${inUse}</span>`}
         <//>
-        ${Object.keys(filters).length > 0 && html`<a class="button quiet" href=${href(route.value.page)}>${t("filter.clear")}</a>`}
+        ${Object.keys(filters).length > 0 && html`
+          <a class="button quiet" href=${href(route.value.page)}>${t("filter.clear")}</a>`}
       </div>
       ${open && html`<div class="fields">${children}</div>`}
       ${chips}
@@ -89,7 +94,9 @@ function Pager({ page }) {
     <nav class="card-foot row" aria-label=${t("pager.title")}>
       <span class="faint small">${t("pager.shown", { count: page.items.length })}</span>
       <${Button} kind="slim push" disabled=${!query.cursor} onClick=${turn("")}>${t("pager.newest")}<//>
-      <${Button} kind="slim" disabled=${!page.next} onClick=${turn(page.next)}>${t("pager.older")}<${Icon} name="chevron-right" /><//>
+      <${Button} kind="slim" disabled=${!page.next} onClick=${turn(page.next)}>
+        ${t("pager.older")}<${Icon} name="chevron-right" />
+      <//>
     </nav>`;
 }
 
@@ -98,7 +105,10 @@ export const Results = ({ live, children, hrefOf, keyOf = hrefOf, ...table }) =>
   <div class="results" aria-busy=${live.loading}>
     <${Loaded} live=${live}>
       ${(page) => html`
-        ${page.items.length ? html`<${Table} rows=${page.items} hrefOf=${hrefOf} keyOf=${keyOf} ...${table} />` : children}
+        ${page.items.length
+            ? html`
+              <${Table} rows=${page.items} hrefOf=${hrefOf} keyOf=${keyOf} ...${table} />`
+            : children}
         <${Pager} page=${page} />`}
     <//>
   </div>`;

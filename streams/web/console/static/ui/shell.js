@@ -69,7 +69,9 @@ function QuickSearch() {
 function Connection({ health: { data, error } }) {
   if (error) return html`<${Badge} tone="bad">${t("top.offline")}<//>`;
   if (!data) return null;
-  return data.ready && data.postgres.ok ? html`<${Badge} tone="good">${t("top.live")}<//>` : html`<${Badge} tone="warn">${t("top.degraded")}<//>`;
+  return data.ready && data.postgres.ok
+    ? html`<${Badge} tone="good">${t("top.live")}<//>`
+    : html`<${Badge} tone="warn">${t("top.degraded")}<//>`;
 }
 
 function warnings({ data, error }) {
@@ -79,7 +81,8 @@ function warnings({ data, error }) {
   return [
     !data.ready && ["bad", t("banner.notReady"), Object.values(data.problems).join("; ")],
     !data.postgres.ok && ["warn", t("banner.postgres"), t("banner.postgresText")],
-    data.postgres.ok && data.lag.sink > BEHIND && ["warn", t("banner.behind"), t("banner.behindText", { count: data.lag.sink })],
+    data.postgres.ok &&
+      data.lag.sink > BEHIND && ["warn", t("banner.behind"), t("banner.behindText", { count: data.lag.sink })],
     data.acs.length === 0 && ["active", t("banner.noAcs"), t("banner.noAcsText")],
     ...down.map(({ name }) => ["bad", t("banner.acsDown", { name }), t("banner.acsDownText")]),
   ].filter(Boolean);
@@ -106,11 +109,15 @@ export function Shell({ section, place, children }) {
           <${Preferences} />
           ${viewer.value.tokensOn && html`
             <${Clip} kind="viewer soft" text=${viewer.value.name} />
-            <${Button} kind="quiet" icon="log-out" aria-label=${t("top.signOut")} title=${t("top.signOut")} onClick=${() => token.set("")} />`}
+            <${Button} kind="quiet" icon="log-out" aria-label=${t("top.signOut")} title=${t("top.signOut")}
+              onClick=${() => token.set("")} />`}
         </header>
         <main ref=${main} tabindex="-1">
           <div class="banners" role="status">
-            ${warnings(health).map(([tone, title, text]) => html`<${Notice} key=${title} tone=${tone} title=${title}>${text}<//>`)}
+            ${warnings(health).map(
+              ([tone, title, text]) => html`
+                <${Notice} key=${title} tone=${tone} title=${title}>${text}<//>`,
+            )}
           </div>
           <div class="stack">${children}</div>
         </main>

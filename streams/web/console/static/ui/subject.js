@@ -32,10 +32,16 @@ export const Answer = ({ tone, icon, heading, sentence, detail, warning, childre
 
 /** One button for each of `legal`, in the order of `icons`. `words` is the prefix of their texts. */
 export const ActionButtons = ({ words, icons, legal = [], primary, onChoose }) =>
-  mayOperate() && Object.entries(icons).filter(([action]) => legal.includes(action)).map(([action, icon]) => html`
-    <${Button} key=${action} kind=${action === primary ? "primary" : ""} icon=${icon} onClick=${() => onChoose(action)}>
-      ${t(`${words}.${action}`)}
-    <//>`);
+  mayOperate() &&
+  Object.entries(icons)
+    .filter(([action]) => legal.includes(action))
+    .map(
+      ([action, icon]) => html`
+        <${Button} key=${action} kind=${action === primary ? "primary" : ""} icon=${icon}
+          onClick=${() => onChoose(action)}>
+          ${t(`${words}.${action}`)}
+        <//>`,
+    );
 
 /** Says what an action will do to `subject`, asks why, and posts it to `path`. */
 export function ActionDialog({ words, subject, path, body, danger, children }) {
@@ -44,7 +50,8 @@ export function ActionDialog({ words, subject, path, body, danger, children }) {
     toast(t(`${words}.done`));
   }
   return html`
-    <${Dialog} title=${t(`${words}.title`)} text=${subject} submit=${t(`${words}.title`)} danger=${danger} onSubmit=${act}>
+    <${Dialog} title=${t(`${words}.title`)} text=${subject} submit=${t(`${words}.title`)} danger=${danger}
+      onSubmit=${act}>
       <p>${t(`${words}.text`)}</p>
       ${children}
       <${Signature} focus=${!children} />
@@ -56,13 +63,20 @@ const Gap = ({ ms }) => ms > 0 && html`<span class="faint small figure">+${elaps
 /** Newest first. `entries` come oldest first, each `{key, at, tone, title, badges, actor, body, payload}`. */
 export const Timeline = ({ entries }) => html`
   <ol class="timeline card-body">
-    ${entries.map(({ key, at, tone, title, badges, actor, body, payload }, index) => html`
-      <li key=${key} data-tone=${tone}>
-        <div class="when"><${Time} at=${at} /><${Gap} ms=${Date.parse(at) - Date.parse(entries[index - 1]?.at)} /></div>
-        <div class="what">
-          <div class="row"><strong>${title}</strong>${badges}<span class="faint small push">${actor}</span></div>
-          ${body}
-          ${payload && html`<details><summary>${t("subject.payload")}</summary><${Json} value=${payload} /></details>`}
-        </div>
-      </li>`).reverse()}
+    ${entries
+      .map(
+        ({ key, at, tone, title, badges, actor, body, payload }, index) => html`
+          <li key=${key} data-tone=${tone}>
+            <div class="when">
+              <${Time} at=${at} /><${Gap} ms=${Date.parse(at) - Date.parse(entries[index - 1]?.at)} />
+            </div>
+            <div class="what">
+              <div class="row"><strong>${title}</strong>${badges}<span class="faint small push">${actor}</span></div>
+              ${body}
+              ${payload && html`
+                <details><summary>${t("subject.payload")}</summary><${Json} value=${payload} /></details>`}
+            </div>
+          </li>`,
+      )
+      .reverse()}
   </ol>`;

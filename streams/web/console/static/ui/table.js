@@ -32,10 +32,12 @@ export function Table({ label, columns, rows, keyOf, hrefOf }) {
       <table aria-label=${label}>
         <thead><tr>${columns.map(({ title, kind }) => html`<th scope="col" class=${kind}>${title}</th>`)}</tr></thead>
         <tbody ...${steadying}>
-          ${shown.map((row) => html`
-            <tr key=${keyOf(row)} class=${hrefOf?.(row) && "linked"} onClick=${open(row)}>
-              ${columns.map(({ cell, kind }) => html`<td class=${kind}>${cell(row)}</td>`)}
-            </tr>`)}
+          ${shown.map(
+            (row) => html`
+              <tr key=${keyOf(row)} class=${hrefOf?.(row) && "linked"} onClick=${open(row)}>
+                ${columns.map(({ cell, kind }) => html`<td class=${kind}>${cell(row)}</td>`)}
+              </tr>`,
+          )}
         </tbody>
       </table>
     </div>`;
