@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 
+import sinks.aiokafka_overrides  # noqa: F401
 from schemas.codec import Codec
 from schemas.fields import MAX_RECORD_BYTES
 from schemas.partitioning import partition_of

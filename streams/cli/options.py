@@ -42,13 +42,15 @@ class Moment(click.ParamType):
 def site_settings() -> "Settings":
     """With the addresses of the `taskyard up` that runs here, if one does."""
     from streams.local.folder import with_local_stack
-    from streams.roles.process import load_settings
+    from streams.roles.configuration import load_settings
 
     return with_local_stack(load_settings())
 
 
 def path(template: str, *segments: object) -> str:
     """Fills each {} with one segment, whatever it holds. A bare dot would be taken as a step in the path."""
+    if not all(str(segment).strip() for segment in segments):
+        raise click.UsageError("an id is blank")
     return template.format(*(quote(str(s), safe="", errors="replace").replace(".", "%2E") for s in segments))
 
 

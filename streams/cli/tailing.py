@@ -11,7 +11,6 @@ import click
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
 
-import streams.runtime.overrides.aiokafka_fixes  # noqa: F401
 from schemas.registry import RegistryError, SchemaRegistry, reading_codec
 from schemas.settings import Settings
 from schemas.topics import TOPICS, Topic

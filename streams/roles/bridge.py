@@ -4,7 +4,7 @@ from sinks.acs.bridge import run_bridge
 from sinks.acs.dispatcher import UnusableProtocol
 from sinks.health import Health
 from sinks.kafka import Publisher
-from streams.roles.process import Misconfigured
+from streams.roles.configuration import Misconfigured
 from streams.roles.serving import serving
 from streams.runtime.topics import ensure_topics
 from streams.web.app import role_app

@@ -1,4 +1,4 @@
-"""What every role's process does around its work: settings, logs, the event loop and signals."""
+"""What every role's process does around its work: logs, the event loop and signals."""
 
 import asyncio
 import gc
@@ -11,35 +11,13 @@ from contextlib import suppress
 import click
 import structlog
 import uvloop
-from pydantic import ValidationError
-from pydantic_settings import SettingsError
 
-import streams.runtime.overrides.aiokafka_fixes  # noqa: F401
 from schemas.registry import RegistryError
 from schemas.settings import Settings
+from streams.roles.configuration import Misconfigured, load_settings
 from streams.runtime.topics import UnsafeTopics
 
 Role = Callable[[Settings], Awaitable[None]]
-
-
-class Misconfigured(click.ClickException):
-    """Starting again will not help."""
-
-    exit_code = 78  # EX_CONFIG
-
-
-def load_settings() -> Settings:
-    try:
-        return Settings()
-    except ValidationError as error:
-        lines = [
-            (f"TASKYARD_{'.'.join(map(str, fault['loc'])).upper()}: " if fault["loc"] else "")
-            + fault["msg"].removeprefix("Value error, ")
-            for fault in error.errors(include_input=False)
-        ]
-        raise Misconfigured("\n".join(lines)) from None
-    except SettingsError as error:
-        raise Misconfigured(f"{error}: it must be JSON") from None
 
 
 def log_as_json(role: str) -> None:

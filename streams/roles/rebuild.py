@@ -20,7 +20,7 @@ from sinks.postgres.offsets import Moved
 from sinks.postgres.rebuild import rebuild_postgres, rebuild_redis
 from sinks.sink import first_error
 from streams.local.folder import with_local_stack
-from streams.roles.process import Misconfigured, load_settings
+from streams.roles.configuration import Misconfigured, load_settings
 from streams.runtime.changelog import replay
 from streams.runtime.topics import UnsafeTopics, check_topics
 

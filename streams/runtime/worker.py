@@ -10,9 +10,9 @@ from aiokafka import TopicPartition
 from faust.web.drivers.aiohttp import Web
 
 from streams.domain import Domain
+from streams.runtime.faust_overrides import App
 from streams.runtime.gateway import Gateway
 from streams.runtime.lane import Lane, Services
-from streams.runtime.overrides.faust_app import App
 from streams.runtime.store import ShardStore
 from streams.runtime.topics import ensure_topics, watch_topics
 

@@ -4,7 +4,6 @@ import pytest
 from confluent_kafka import Producer
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
 
-import streams.runtime.overrides.aiokafka_fixes  # noqa: F401
 from schemas import topics
 from schemas.codec import Codec
 from sinks.health import Health

@@ -52,6 +52,16 @@ def test_only_the_wait_for_markers_is_short():
     assert sender.BACKOFF_OVERRIDE <= 0.001
 
 
+async def test_a_cancellation_that_comes_with_the_result_is_not_lost():
+    result = asyncio.get_running_loop().create_future()
+    waiting = asyncio.create_task(asyncio.wait_for(result, 60))
+    await asyncio.sleep(0)
+    result.set_result(None)
+    waiting.cancel()
+    await asyncio.wait([waiting])
+    assert waiting.cancelled()
+
+
 async def test_an_abandoned_producer_leaves_nothing_running(bench):
     before = asyncio.all_tasks()
     async with AsyncExitStack() as stack:

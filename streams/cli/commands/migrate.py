@@ -12,7 +12,7 @@ def command() -> None:
     from sinks.postgres.connection import REVISION, ViewsUnavailable
     from sinks.postgres.migrate import migrate
     from streams.local.folder import with_local_stack
-    from streams.roles.process import load_settings
+    from streams.roles.configuration import load_settings
 
     try:
         found = asyncio.run(migrate(with_local_stack(load_settings())))

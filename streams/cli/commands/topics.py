@@ -14,7 +14,7 @@ def command(brokers: int, principal: str | None, as_json: bool) -> None:
     For a cluster on which Taskyard may not create topics. Connects to nothing and changes nothing.
     """
     from streams.doctor import needs
-    from streams.roles.process import load_settings
+    from streams.roles.configuration import load_settings
 
     settings = load_settings()
     principal = principal or f"User:{settings.kafka_username or 'taskyard'}"

@@ -14,7 +14,7 @@ def command(simulate: bool) -> None:
     """
     from streams.local.errors import LocalError
     from streams.local.up import up
-    from streams.roles.process import load_settings
+    from streams.roles.configuration import load_settings
 
     settings = load_settings()
     signal.signal(signal.SIGINT, _interrupt)

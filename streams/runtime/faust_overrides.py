@@ -2,6 +2,8 @@
 
 Faust's consumer only holds the group membership, in its own thread, so that a busy worker keeps its partitions. It
 fetches nothing. Faust's recovery and producer never start: both stock guarantees can lose or double records.
+
+Every use of a private Faust name is here.
 """
 
 import asyncio

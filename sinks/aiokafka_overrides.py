@@ -1,7 +1,9 @@
-"""Mends aiokafka for the whole process. Importing this module applies the fixes."""
+"""Every use of a private aiokafka name. Importing this module mends aiokafka for the whole process."""
 
 import asyncio
 import logging
+import sys
+from collections.abc import Awaitable
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
@@ -53,11 +55,19 @@ async def stop_consumer(self: AIOKafkaConsumer) -> None:
             raise
 
 
+async def wait_for(fut: Awaitable[Any], timeout: float | None) -> Any:
+    """Before Python 3.12, asyncio.wait_for loses a cancellation that comes with the result. Our clients call it."""
+    async with asyncio.timeout(timeout):
+        return await fut
+
+
 def is_news(record: logging.LogRecord) -> bool:
     """A failed producer puts its error in many futures. One is awaited, and asyncio would log each of the others."""
     return not (record.exc_info and isinstance(record.exc_info[1], KafkaError) and "never retrieved" in str(record.msg))
 
 
+if sys.version_info < (3, 12):
+    asyncio.wait_for = wait_for  # type: ignore[assignment]
 logging.getLogger("asyncio").addFilter(is_news)
 PartitionRecords._contains_abort_marker = contains_abort_marker
 TransactionManager.increment_sequence_number = increment_sequence_number
