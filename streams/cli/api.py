@@ -114,11 +114,16 @@ class Api:
                 return
 
     def download(self, path: str, filters: Fields, target: BinaryIO) -> None:
+        if self.as_json:
+            raise click.UsageError("export writes CSV; for JSON, use `list --limit 0 --json`")
         response = self._send("GET", path, params=given(filters))
-        if response.headers.get("Content-Type", "").startswith("text/csv"):
-            target.write(response.content)
-        else:
+        if not response.headers.get("Content-Type", "").startswith("text/csv"):
             self._open(response)
+        elif target.isatty():
+            for line in response.content.decode("utf-8-sig").splitlines():
+                output.say(line)
+        else:
+            target.write(response.content)
 
     def show_list(self, path: str, filters: Fields, limit: int, columns: Mapping[str, str]) -> None:
         items = list(islice(self.search(path, filters, limit and limit + 1), limit + 1 if limit else None))

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 import sys
 from uuid import uuid4
@@ -34,6 +35,15 @@ def listed(cli, count, *arguments):
     return eventually(lambda: len(items := cli.json(*arguments)) == count and items)
 
 
+def on_a_terminal(site, *arguments):
+    ours, theirs = os.openpty()
+    with os.fdopen(ours, "rb", 0) as screen, os.fdopen(theirs, "wb", 0) as terminal:
+        subprocess.run(
+            [*TASKYARD, *arguments], env=environment(site.settings), cwd=site.folder, stdout=terminal, check=True
+        )
+        return screen.read(4096).decode()
+
+
 def test_a_task_from_creation_to_deletion(cli, running_site, mine):
     task = create(cli, "--biz-id", mine, "--auto-issue", "0", "--name", HOSTILE)
     assert cli.json("task", "update", f"tt{task}", "--priority", 9)["priority"] == 9
@@ -52,6 +62,9 @@ def test_a_task_from_creation_to_deletion(cli, running_site, mine):
     assert cli("task", "list", "--biz-id", mine).stdout.splitlines()[1].split()[:4] == [str(task), "070", "WMS", mine]
     (row,) = csv.DictReader(cli("task", "export", "--biz-id", mine).stdout_bytes.decode("utf-8-sig").splitlines(True))
     assert row["bizId"] == mine
+    assert SPELLED_OUT.partition(r"\n")[0] in on_a_terminal(running_site, "task", "export", "--biz-id", mine)
+    exported = cli("task", "export", "--biz-id", mine).stdout_bytes
+    assert cli.json("task", "import", "-", "--dry-run", input=exported)["tasks"][0]["task"]["priority"] == 9
 
     cli("task", "delete", task)
     listed(cli, 1, "task", "list", "--biz-id", mine, "--deleted")
@@ -82,6 +95,7 @@ def test_retry_by_filter_asks_first_and_has_a_dry_run(cli, mine):
         ("task", "cancel", "5", "--status", "040"),
         ("task", "show", "PAL-1"),
         ("task", "list", "--since", "yesterday"),
+        ("order", "show", "airport", " "),
         ("dead-letter", "replay"),
         ("tail", "replies"),
         ("status", "--url", "ftp://127.0.0.1"),

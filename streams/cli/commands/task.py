@@ -40,7 +40,7 @@ ONE_AT_A_TIME = {
 }
 IN_BULK = {
     "cancel": "Cancel the tasks named, or all that match the filters.",
-    "retry": "Retry the tasks named, or all that match the filters: those in 090, and events that the owner failed.",
+    "retry": "Retry the tasks named, or all that match the filters.\n\nFor 090, and for events that failed.",
 }
 
 
@@ -178,7 +178,10 @@ def export(api: "Api", output: BinaryIO, **fields: Any) -> None:
 @click.option("--timezone", metavar="ZONE", help="The zone of times that have no offset, such as Asia/Shanghai.")
 @stacked(options.dry_run, with_api)
 def import_tasks(api: "Api", file: Path, batch: str, encoding: str, timezone: str | None, dry_run: bool) -> None:
-    """Create tasks from CSV or JSON Lines with the create call's field names. Safe to run again."""
+    """Create tasks from a CSV or JSON Lines file.
+
+    The columns are the create call's fields. Good rows are imported and bad ones reported. It is safe to run again.
+    """
     from streams.cli.importing import run
 
     run.import_file(api, file, batch=batch, encoding=encoding, timezone=timezone, dry_run=dry_run)

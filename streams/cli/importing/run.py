@@ -50,7 +50,7 @@ def _zone(name: str | None) -> ZoneInfo | None:
 
 def _check(text: str, creations: Creations, report: Report) -> list[Ready]:
     rows, ready, reached = Rows(text), [], 0
-    with output.progress("Checking", text.count("\n") + 1) as bar:
+    with output.progress("Checking", text.count("\n") or 1) as bar:
         for row in rows:
             report.rows += 1
             try:
