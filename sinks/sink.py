@@ -19,6 +19,7 @@ from schemas.codec import Codec
 from schemas.settings import Settings
 from schemas.topics import CLEANING_HISTORY
 from sinks import kafka
+from sinks.cancellation import stop_if_cancelled
 from sinks.health import Health
 from sinks.postgres import offsets
 from sinks.postgres.connection import OUTAGES, describe
@@ -48,6 +49,7 @@ async def run_sink(settings: Settings, codec: Codec, health: Health) -> None:
             health.failing("kafka", f"waiting for Kafka at {settings.kafka_brokers}: {first_error(errors)!r:.200}")
         except* OUTAGES as errors:
             health.failing("postgres", describe(first_error(errors)))
+        stop_if_cancelled()
         await asyncio.sleep(RETRY_SECONDS)
 
 
@@ -75,6 +77,7 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
                 while True:
                     await self._assigned.wait()
                     await self._follow_until_moved()
+                    stop_if_cancelled()
 
     def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
         self._assigned.clear()
@@ -146,6 +149,7 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
                 LAG.labels(cursor.topic, cursor.partition).set(max(0, ends[tp] - cursor.next_offset))
             if (stored := {tp: cursor.next_offset for tp, cursor in self._stored.items()}) and stored != committed:
                 with suppress(KafkaError, TimeoutError):
-                    await asyncio.wait_for(self._consumer.commit(stored), CHECK_EVERY_SECONDS)
+                    async with asyncio.timeout(CHECK_EVERY_SECONDS):
+                        await self._consumer.commit(stored)
                     committed = stored
             await asyncio.sleep(CHECK_EVERY_SECONDS)

@@ -59,7 +59,8 @@ class Feed:
     async def take(self, timeout: float) -> dict[str, Batch]:
         """All that has been read since the last call, by topic. Empty if nothing came in time."""
         try:
-            await asyncio.wait_for(self._arrived.wait(), timeout)
+            async with asyncio.timeout(timeout):
+                await self._arrived.wait()
         except TimeoutError:
             return {}
         batches, self._batches, self._size = self._batches, {}, 0

@@ -12,6 +12,7 @@ from redis import WatchError
 from redis.asyncio.client import Pipeline, Redis
 
 from schemas.settings import Settings
+from sinks.cancellation import stop_if_cancelled
 from sinks.postgres.connection import ViewsUnavailable
 from sinks.postgres.read.cleaners import cleaners
 from sinks.postgres.read.database import Database
@@ -34,6 +35,7 @@ class Mirror:
         self._leases = {partition: lease_key(settings, partition) for partition in partitions}
         self._generation = ""
         self._changed: set[tuple[str, str]] = set()
+        self._problem = ""
         self._woken = asyncio.Event()
         self._wanted = bool(partitions and settings.redis_url.get_secret_value())
 
@@ -45,25 +47,34 @@ class Mirror:
 
     async def run(self) -> None:
         """Until cancelled. Redis is optional, so its absence does not make the sink unready."""
-        problem = ""
         with closing(Database(self._settings)) as database:
             while self._wanted:
                 try:
-                    async with open_redis(self._settings, _TIMEOUT_SECONDS) as client:
-                        while True:
-                            await self.copy(client, database)
-                            FAILING.set(0)
-                            if problem:
-                                problem = ""
-                                log.info("the Redis view is current again")
-                            with suppress(TimeoutError):
-                                await asyncio.wait_for(self._woken.wait(), RENEW_SECONDS)
-                except (*FAULTS, ViewsUnavailable) as fault:
-                    FAILING.set(1)
-                    known, problem = problem, str(fault) if isinstance(fault, ViewsUnavailable) else describe(fault)
-                    if problem != known:
-                        log.warning("the Redis view is not kept; reads go to Postgres", problem=problem)
-                    await asyncio.sleep(RENEW_SECONDS)
+                    await self._keep_current(database)
+                except ViewsUnavailable as outage:
+                    self._report(str(outage))
+                except FAULTS as fault:
+                    self._report(describe(fault))
+                stop_if_cancelled()
+                await asyncio.sleep(RENEW_SECONDS)
+
+    async def _keep_current(self, database: Database) -> None:
+        async with open_redis(self._settings, _TIMEOUT_SECONDS) as client:
+            while True:
+                await self.copy(client, database)
+                self._report("")
+                stop_if_cancelled()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(RENEW_SECONDS):
+                        await self._woken.wait()
+
+    def _report(self, problem: str) -> None:
+        FAILING.set(bool(problem))
+        if problem and problem != self._problem:
+            log.warning("the Redis view is not kept, so reads go to Postgres", problem=problem)
+        elif self._problem and not problem:
+            log.info("the Redis view is current again")
+        self._problem = problem
 
     async def copy(self, client: Redis, database: Database) -> None:
         """Writes the changed cleaners and renews the leases. If these are not as it left them, it writes all anew."""

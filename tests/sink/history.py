@@ -27,19 +27,25 @@ def record(rows=(), entries=()):
 class Line:
     """One partition's rules. Each input takes a second, and leaves a record in `records`."""
 
-    def __init__(self, domain, now=START, settings=RULES):
-        self.domain, self.now, self.records = domain, now, []
-        self.shard = Shard(domain, settings, Codec(), 0)
-        self.shard.restore({}, now)
+    def __init__(self, domain, now=START, rows=None):
+        self.now, self.records = now, []
+        self.shard = Shard(domain, RULES, Codec(), 0)
+        self.shard.restore(rows or {}, now)
 
     def apply(self, message):
         self.now += 1000
         outcome = self.shard.apply(message, self.now)
         assert outcome.code == 0, outcome.msg
+        self.wait(0)
+        return outcome
+
+    def wait(self, seconds):
+        self.now += seconds * 1000
         self.shard.fire(self.now, self.now, 1000)
         changes = self.shard.take()
+        self.emitted = [message for message, _ in changes.records]
+        assert not [message for message in self.emitted if getattr(message, "cause", "") == "timer-failed"]
         self.records.append(record(filter(None, changes.rows.values()), changes.entries))
-        return outcome
 
     def take(self):
         records, self.records = self.records, []
@@ -81,9 +87,9 @@ def busy_site(line):
 
 
 @asynccontextmanager
-async def writer(settings):
+async def writer(settings, position=0):
     """Gives `write(topic, values)`, which stores a batch as the sink would, but not from Kafka."""
-    codec, positions = Codec(), count()
+    codec, positions = Codec(), count(position)
 
     async def unfenced():
         pass

@@ -1,7 +1,10 @@
 """Orders and cleaners in Postgres."""
 
+import pytest
+
 from schemas.cleaning.messages import CreateOrder, OrderAction
 from schemas.cleaning.rows import cleaner_key, order_key
+from schemas.fields import dump_json
 from schemas.topics import CLEANING_HISTORY as HISTORY
 from sinks.views import OrderFilter
 from streams.cleaning.domain import DOMAIN
@@ -101,3 +104,15 @@ async def test_search_finds_by_each_field_as_people_type_it(cleaning, write, vie
         assert await found(views, **wanted) == expected, wanted
     page = await views.orders.search(OrderFilter(), limit=2)
     assert [it["orderId"] for it in (await views.orders.search(OrderFilter(), page.next)).items] == ["A-1"]
+
+
+@pytest.mark.parametrize(
+    "value", ['"\\u0000"', "1e99999999999999999999999", "9" * 5000], ids=["nul", "exponent", "digits"]
+)
+async def test_a_payload_that_is_hard_to_parse_spoils_no_page(cleaning, write, views, value):
+    payload = f'{{"a":{value}}}'
+    cleaning.apply(order("odd", payload=payload))
+    await write(HISTORY, cleaning.take())
+
+    assert payload.encode() in dump_json((await views.orders.search(OrderFilter())).items)
+    assert dump_json((await views.orders.timeline("S", "odd")).items)

@@ -16,6 +16,8 @@ from tests.support import kafka
 
 pytestmark = pytest.mark.settings(partitions=1)
 
+UNINDEXABLE = "".join(f"{number:x}" for number in range(5000))
+
 
 def letter(settings, offset, **fields):
     topic = settings.topic(TASK_CREATIONS)
@@ -106,7 +108,7 @@ async def test_nul_in_text_is_replaced_and_loses_nothing_else(settings, write, v
         TRANSPORT_HISTORY, [record([task], [TaskHistory(1, 1, START, "timer", "", "090", "acs", message="\0")])]
     )
     await write(INCIDENTS, [incident("c\0", "task", "1", "m\0", START)])
-    await write(DEAD_LETTERS, [letter(settings, 1, message="\0", replay_of="\0")])
+    await write(DEAD_LETTERS, [letter(settings, 1, message="\0", replay_of="\0" + UNINDEXABLE)])
 
     assert sql("SELECT issue_error_msg FROM task_transport_job") == [{"issue_error_msg": "a\ufffdb"}]
     assert (await views.tasks.timeline(1)).items[0]["message"] == "\ufffd"
@@ -123,11 +125,10 @@ async def test_json_that_jsonb_would_refuse_is_stored_unchanged(write, sql):
 async def test_junk_is_passed_over_with_an_incident_and_its_neighbours_are_stored(
     settings, transport, write, views, sql
 ):
-    unindexable = "".join(f"{number:x}" for number in range(5000))
     junk = [b"", b"junk", b"\0\0\0\0\1", b"\x91" * 100_000, pack(HistoryBatch(2, [], [])), record([pack([99, 0])])]
-    junk += [Codec().encode(incident("c", "task", unindexable, "", START))]
+    junk += [Codec().encode(incident("c", "task", UNINDEXABLE, "", START))]
     junk += [record([Task(task_id=1, **fields)]) for fields in ({"priority": 2**40}, {"create_time": 2**60})]
-    junk += [record([Task(task_id=1, biz_id=unindexable)]), pack([1, [msgspec.Raw(b"\xa1\xff")], []])]
+    junk += [record([Task(task_id=1, biz_id=UNINDEXABLE)]), pack([1, [msgspec.Raw(b"\xa1\xff")], []])]
     before, after = transport.finished(), transport.finished()
     good = transport.take()
 

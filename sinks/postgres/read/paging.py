@@ -8,10 +8,11 @@ from typing import Any
 import asyncpg
 import msgspec
 
-from schemas.fields import MAX_BATCH_LENGTH
 from schemas.record import BadRecord
 
 View = dict[str, Any]
+
+_STREAMED_AT_ONCE = 250
 
 
 def folded(text: str) -> str:
@@ -75,7 +76,7 @@ async def every_item(search: Callable[[str | None, int], Awaitable[Page]]) -> As
     """Holds no connection between pages, so a slow download holds up nobody."""
     cursor = None
     while True:
-        page = await search(cursor, MAX_BATCH_LENGTH)
+        page = await search(cursor, _STREAMED_AT_ONCE)
         for item in page.items:
             yield item
         if not (cursor := page.next):

@@ -8,6 +8,7 @@ import asyncpg
 
 from schemas.codec import Codec
 from schemas.common import DeadLetter, Incident
+from schemas.fields import MAX_CODE_LENGTH
 from schemas.record import Record
 from sinks.postgres import tables
 from sinks.postgres.write.bulk import Bulk, Placed, Values, without_nul
@@ -75,7 +76,7 @@ def _letter_columns(letter: DeadLetter) -> Values:
         letter.record_key,
         letter.value_is_null,
         letter.parts,
-        letter.replay_of or None,
+        letter.replay_of[:MAX_CODE_LENGTH] or None,  # Any producer can set it, and it is indexed.
         None,
         None,
         None,
