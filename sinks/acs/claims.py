@@ -6,6 +6,7 @@ one reader. So a commit that succeeds in the generation that read the records pr
 
 import asyncio
 from collections.abc import Iterable
+from contextlib import AsyncExitStack
 from typing import Self
 
 import structlog
@@ -32,11 +33,9 @@ class Claims(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def __aenter__(self) -> Self:
         self.consumer.subscribe([self._topic], listener=self)
-        try:
-            await self.consumer.start()
-        except BaseException:
-            await kafka.abandon(self.consumer)
-            raise
+        async with AsyncExitStack() as on_failure:
+            await kafka.started(on_failure, self.consumer)
+            on_failure.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -58,8 +57,7 @@ class Claims(ConsumerRebalanceListener):  # type: ignore[misc]
         batches = await self.consumer.getmany(timeout_ms=250, max_records=BATCH)
         offsets = {partition: OffsetAndMetadata(batch[-1].offset + 1, "") for partition, batch in batches.items()}
         if offsets and not await self._commit(offsets, self._assigned_in):
-            self._assigned_in = None  # The group is forming anew, and then reads from its committed offsets.
-            return []
+            return []  # The group forms anew, and then reads from its committed offsets.
         return [record.value for batch in batches.values() for record in batch]
 
     def _generation(self) -> tuple[int, str]:

@@ -86,20 +86,22 @@ async def test_a_killed_bridge_never_repeats_the_calls_under_way(site, acs):
     assert '"task_id": 20' in site["bridge"].output()
 
 
-@pytest.mark.parametrize("wakes", ["in its old generation", "expelled"])
+@pytest.mark.parametrize("wakes", ["in its old generation", "expelled", "and joins again"])
 async def test_a_bridge_that_wakes_cannot_claim_what_another_has_sent(site, acs, wakes):
     """It is paused between reading and committing. The other has come and gone, so the group is empty."""
     site.send(command())
     async with Claims(site.settings) as sleeper:
         commit, coordinator, sent_by_other = sleeper._commit, sleeper.consumer._coordinator, []
 
-        async def paused_commit(*arguments):
+        async def paused_commit(offsets, read_in):
             await coordinator._stop_heartbeat_task()
             async with Claims(changed(site.settings, session_timeout=6)) as other:
                 sent_by_other.extend(await eventually_async(other.take))
-            if wakes == "expelled":
+            if wakes != "in its old generation":
                 coordinator.reset_generation()
-            return await commit(*arguments)
+            if wakes == "and joins again":
+                await eventually_async(lambda: sleeper._assigned_in not in (None, read_in))
+            return await commit(offsets, read_in)
 
         sleeper._commit = paused_commit
         while not sent_by_other:
@@ -107,4 +109,4 @@ async def test_a_bridge_that_wakes_cannot_claim_what_another_has_sent(site, acs,
         assert len(sent_by_other) == 1
         sleeper._commit = commit
         site.send(later := command("QUERY"))
-        assert await eventually_async(sleeper.take) == [Codec().encode(later)]
+        assert await eventually_async(sleeper.take, 20) == [Codec().encode(later)]

@@ -15,7 +15,8 @@ from tests.support.waiting import eventually
 WORKERS = ("worker", "worker-2", "worker-3")
 BRIDGES = ("bridge", "bridge-2")
 SINKS = ("sink", "sink-2")
-EVERYDAY_ACS = {"reorder_ms": 500, "repeat_feedback": 0.02, "lose_feedback": 0.005, "cancel_later": 0.2}
+EVERYDAY_ACS = {"reorder_ms": 500, "repeat_feedback": 0.02, "lose_feedback": 0.005, "cancel_later": 0.2, "late": 0.02}
+"""How it behaves between the faults. A late request is up to 3 s late, which is within the settle time."""
 PATIENCE = 300
 
 
@@ -26,7 +27,6 @@ class Faults:
         self.done = []
         self.crashes = []
         """Processes that ended when nobody had asked them to."""
-        late_ms = int(site.settings.settle_time * 1000)
         self.kinds = {
             # Each needs one of its targets to itself.
             "SIGKILL of a worker": (self._kill, WORKERS),
@@ -44,7 +44,7 @@ class Faults:
             "ACS slow": (partial(self._upset_acs, slow_ms=int(site.settings.acs_timeout * 2000)), ["simulate"]),
             "ACS loses replies": (partial(self._upset_acs, lose_replies=0.5), ["simulate"]),
             "ACS rejects our token": (partial(self._upset_acs, reject_token=True), ["simulate"]),
-            "ACS takes requests late": (partial(self._upset_acs, late=0.3, late_ms=late_ms), ["simulate"]),
+            "ACS takes requests late": (partial(self._upset_acs, late=0.5), ["simulate"]),
         }
         if len(stack.brokers) > 1:
             self.kinds["graceful restart of a broker"] = self._restart_broker, ["kafka"]

@@ -20,7 +20,6 @@ from schemas.transport.messages import CreateTask, TaskCommand
 from tests.support import kafka
 
 SITES = [f"site-{number}" for number in range(8)]
-CLEANERS = [(site, f"cleaner-{number}") for site in SITES for number in range(20)]
 HEARTBEAT_SECONDS = 3
 SCRIPTS = [""] * 97 + ["cancel", "lose-reply", "owner-fails-once"]
 NEXT_ACTION = {"DISPATCHED": "confirm", "CONFIRMED": "arrive", "ARRIVED": "complete"}
@@ -83,8 +82,8 @@ class Load:
         consumer = Consumer(patient(self._settings, **options))
         names = [self._settings.topic(topic) for topic in (topics.TASK_REPLIES, topics.ORDER_EVENTS)]
         consumer.assign([TopicPartition(name, n, 0) for name in names for n in range(self._settings.partitions)])
-        for site, cleaner in CLEANERS:
-            self._after(self._random.random(), partial(self._beat, site, cleaner))
+        for site, number in itertools.product(SITES, range(max(4, int(self._rate / 2)))):
+            self._after(self._random.random(), partial(self._beat, site, f"cleaner-{number}"))
         began = time.monotonic()
         while not self._stopped.is_set():
             while self.creating and self.created < (time.monotonic() - began) * self._rate:

@@ -75,7 +75,7 @@ def start_roles(site, names):
 
 
 def run(folder, *, faults, gap, rate, brokers, seed, say, only=(), **settings):
-    with private_site(folder, brokers, **QUICK_TIMERS | settings) as (site, stack):
+    with private_site(folder, brokers, issue_limit=256, **QUICK_TIMERS | settings) as (site, stack):
         workers = start_roles(site, (*WORKERS, *BRIDGES, *SINKS))
         nemesis = Faults(site, stack, seed, say)
         with Load(site.settings, workers, rate, seed) as load:

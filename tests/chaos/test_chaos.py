@@ -24,6 +24,7 @@ def test_nothing_is_lost_or_doubled(report):
     assert {task.status for task in report.evidence.tasks} == {"070", "080"}
     assert len(report.evidence.tasks) > 300
     assert len(report.evidence.orders) > 100
+    assert run.taken_late(report.evidence) > 0
 
 
 def test_the_checker_shares_no_code_with_the_product_but_its_formats():
