@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 
 import structlog
-from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
 from aiokafka.errors import ProducerFenced
 
 from schemas.codec import Codec
@@ -25,10 +25,10 @@ from streams.runtime.outbox import BATCH_BYTES, COMMIT_TIMEOUT, Outbox
 from streams.runtime.progress import Progress
 from streams.runtime.shard import Shard
 
-TIMERS_PER_BATCH = 500
+FIRING_MS = 10
 IDLE_CHECKPOINT_MS = 2000
 STALLED_AFTER_MS = 15_000
-_LOADED_AT_ONCE = 10_000
+_APPLIED_AT_ONCE, _FIRED_AT_ONCE, _LOADED_AT_ONCE = 250, 20, 10_000
 
 log = structlog.get_logger()
 
@@ -106,11 +106,9 @@ class Lane:
             measured = await progress.update(now_ms(), shard.timers.next_due())
             async with self.settled:
                 self._shards.pop(self.number, None)  # Until the commit, its rows may never come to be.
+                await _apply(intake, batch)
+                self._fire(shard, progress.read_until)
                 now = now_ms()
-                for topic, records in batch.items():
-                    intake.take(topic, records, now)
-                if fired := shard.fire(progress.read_until, now, TIMERS_PER_BATCH):
-                    metrics.TIMERS_FIRED.labels(self.domain.name).inc(fired)
                 outbox.add_changes(shard.take())
                 if outbox or (inputs.positions != self.committed and now - checkpoint_at >= IDLE_CHECKPOINT_MS):
                     checkpoint = Checkpoint(inputs.by_label(), len(shard.rows), now)
@@ -123,6 +121,13 @@ class Lane:
                 self._report(shard, progress)
             patience = progress.patience_ms(now_ms(), shard.timers.next_due())
             await asyncio.sleep(0)  # Other lanes get their turn even when this one has nothing to wait for.
+
+    def _fire(self, shard: Shard, due_by: int) -> None:
+        """Leaves the rest of a flood of deadlines to later batches, so that inputs get their turn."""
+        stop_at = (now := now_ms()) + FIRING_MS
+        while now <= stop_at and (fired := shard.fire(due_by, now, _FIRED_AT_ONCE)):
+            metrics.TIMERS_FIRED.labels(self.domain.name).inc(fired)
+            now = now_ms()
 
     async def _open(self, clients: AsyncExitStack) -> tuple[AIOKafkaProducer, Shard, Inputs, Outbox]:
         settings, domain = self._settings, self.domain
@@ -169,6 +174,14 @@ class Lane:
             self._health.failing(self.name, "inputs wait but cannot be read: a producer may hold a transaction open")
         else:
             self._health.well(self.name)
+
+
+async def _apply(intake: Intake, batch: dict[Topic, list[ConsumerRecord]]) -> None:
+    for topic, records in batch.items():
+        for start in range(0, len(records), _APPLIED_AT_ONCE):
+            if start:  # A long batch must not hold up other lanes, or HTTP.
+                await asyncio.sleep(0)
+            intake.take(topic, records[start : start + _APPLIED_AT_ONCE], now_ms())
 
 
 async def _load(shard: Shard, rows: dict[str, bytes]) -> None:
