@@ -17,6 +17,10 @@ from streams.local.folder import LOOPBACK, DataFolder, write_private
 
 Properties = Mapping[str, object]
 
+_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+_ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": _LOCALE}
+"""None of the user's: PG* variables would steer PostgreSQL, and under LC_ALL=C Java cannot open a Chinese path."""
+
 
 class Server(Child):
     port: int
@@ -55,7 +59,8 @@ class Broker(Server):
         self._home.mkdir(mode=0o700, exist_ok=True)
         properties = {**self._properties(controllers), **extra}
         write_private(self._home / "server.properties", "".join(f"{k}={v}\n" for k, v in properties.items()))
-        super().__init__(name, [*self._java, "kafka.Kafka", "server.properties"], folder.log(name), cwd=self._home)
+        command = [*self._java, "kafka.Kafka", "server.properties"]
+        super().__init__(name, command, folder.log(name), cwd=self._home, env=_ENVIRONMENT)
 
     def _properties(self, controllers: Mapping[int, int]) -> Properties:
         copies = min(len(controllers), 3)
@@ -82,7 +87,7 @@ class Broker(Server):
     def launch(self) -> None:
         if not (self._home / "data" / "meta.properties").exists():
             tool = ["kafka.tools.StorageTool", "format", "-c", "server.properties", "-t", self._cluster]
-            Child(self.name, [*self._java, "-XX:TieredStopAtLevel=1", *tool], self.log, cwd=self._home).run()
+            Child(self.name, [*self._java, "-XX:TieredStopAtLevel=1", *tool], self.log, **self.popen).run()
         super().launch()
 
 
@@ -122,7 +127,7 @@ class Postgres(Server):
 
     def _identity(self, descriptor: int) -> tuple[Path, dict[str, Any]]:
         """The path by which PostgreSQL reaches its folder, and how its processes are started."""
-        popen: dict[str, Any] = {"cwd": "/", "env": {"PATH": os.defpath}}
+        popen: dict[str, Any] = {"cwd": "/", "env": _ENVIRONMENT}
         if os.geteuid() != 0:
             return self._home, popen
         # It refuses to run as root. Another user cannot pass through root's folders, but can inherit an open one.
@@ -136,8 +141,7 @@ class Postgres(Server):
         password = self._home / "password"
         write_private(password, self._password)
         os.chown(password, self._home.stat().st_uid, -1)
-        locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
-        options = ["--username=taskyard", "--auth=scram-sha-256", f"--pwfile={home}/password", f"--locale={locale}"]
+        options = ["--username=taskyard", "--auth=scram-sha-256", f"--pwfile={home}/password", f"--locale={_LOCALE}"]
         Child("initdb", [self._programs / "initdb", "-D", home / "draft", *options], self.log, **self.popen).run()
         password.unlink()
         (self._home / "draft").rename(self._home / "data")
@@ -154,4 +158,4 @@ class Redis(Server):
         config = folder.path / "redis.conf"
         write_private(config, f'bind {LOOPBACK}\nport {self.port}\nrequirepass {password}\nsave ""\n')
         command = [install.programs(settings) / "redis-server", config]
-        super().__init__("redis", command, folder.log("redis"), cwd=folder.path, env={"LC_ALL": "C"})
+        super().__init__("redis", command, folder.log("redis"), cwd=folder.path, env=_ENVIRONMENT)

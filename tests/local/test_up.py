@@ -59,6 +59,7 @@ def alive(processes):
     return list(filter(lives, processes))
 
 
+@pytest.mark.timeout(480)
 def test_a_day_with_up(up, tmp_path):
     demo = up(tmp_path / "demo", "--simulate")
     demo.start()
@@ -85,7 +86,7 @@ def test_a_day_with_up(up, tmp_path):
     assert "Traceback" not in demo.output()
 
     # The data is there next time, and a neighbour without an ACS has none of it.
-    neighbour = up(tmp_path / "neighbour")
+    neighbour = up(tmp_path / "隔壁 site", LC_ALL="C")
     neighbour.launch()
     demo.start()
     neighbour.wait_ready()
