@@ -19,20 +19,19 @@ PATIENCE = 30_000
 expect.set_options(timeout=PATIENCE)
 
 
-def _launch(playwright):
+def _choose():
+    """Playwright's name for the browser, and the options that launch it."""
     if chromium := next(filter(None, map(shutil.which, CHROMIUMS)), None):
-        return playwright.chromium.launch(executable_path=chromium, args=[*OFFLINE, "--no-first-run", "--disable-gpu"])
+        return "chromium", {"executable_path": chromium, "args": [*OFFLINE, "--no-first-run", "--disable-gpu"]}
     programs = install.programs(Settings(), FIREFOX)
-    return playwright.firefox.launch(
-        channel="moz-firefox",
-        executable_path=programs / "FirefoxApp" / "firefox",
-        env=os.environ | {"LD_LIBRARY_PATH": str(programs.parent / "lib")},
-    )
+    libraries = os.environ | {"LD_LIBRARY_PATH": str(programs.parent / "lib")}
+    return "firefox", {"channel": "moz-firefox", "executable_path": programs / "FirefoxApp/firefox", "env": libraries}
 
 
 @contextmanager
 def launched():
-    with sync_playwright() as playwright, _launch(playwright) as browser:
+    name, options = _choose()
+    with sync_playwright() as playwright, playwright[name].launch(**options) as browser:
         yield browser
 
 

@@ -1,7 +1,6 @@
 """An operator's work, in a browser, on the real stack."""
 
 import csv
-import json
 import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -136,15 +135,19 @@ def test_a_task_is_created_completed_and_issued_through_the_forms(page, running_
 
 
 def test_pressing_again_after_a_lost_answer_makes_one_task(page, running_site):
-    def lose_the_answer(route):
-        running_site.http.post("/rpc-api/task/transport/create", json=json.loads(route.request.post_data))
-        route.abort()
-
-    carrier = scene.unique("PALLET")
+    lose_one_answer = """() => {
+        const real = fetch;
+        window.fetch = async (url, options) => {
+            const answer = await real(url, options);
+            if (options.method !== "POST") return answer;
+            window.fetch = real;
+            throw new TypeError("the connection was lost");
+        };
+    }"""
     visit(page, running_site, "tasks")
-    page.route("**/transport/create", lose_the_answer, times=1)
     press(page, "New task")
-    fill(page, {"Handler": "inbound", "ACS task type": "MOVE", "Carrier": carrier})
+    page.evaluate(lose_one_answer)
+    fill(page, {"Handler": "inbound", "ACS task type": "MOVE"})
     press(page, "Create task")
     expect(page.get_by_role("alert")).to_contain_text("may or may not have taken effect")
     submit(page, "Create task")
@@ -298,3 +301,16 @@ def test_a_chinese_tablet_gets_its_language_and_zone_and_every_page_fits(browser
         page.reload()
         expect(page.locator("html")).to_have_attribute("lang", "en")
         expect(answer(page)).to_contain_text("It has failed")
+
+
+def test_an_incident_whose_cause_cannot_end_is_dismissed_by_hand(page, running_site):
+    task = scene.task(running_site, "080", "cancel")
+    scene.post(running_site, "/api/task/transport/acs-feedback", taskId=task["taskId"], status="FINISHED")
+    visit(page, running_site, "incidents", cause="outcome-conflict")
+    row = page.locator("tbody tr", has_text=str(task["taskId"]))
+    press(row, "Dismiss")
+    sign(page, "stock corrected")
+    submit(page, "Dismiss incident")
+    expect(row).to_have_count(0)
+    press(page, "Closed")
+    expect(row).to_contain_text("closed by Mei: stock corrected")

@@ -17,11 +17,14 @@ from streams.web.console import STATIC
 EN, ZH = (json.loads((STATIC / "locales" / f"{name}.json").read_text("utf-8")) for name in ("en", "zh"))
 SOURCE = "\n".join(file.read_text("utf-8") for file in STATIC.rglob("*.js") if file.parent.name != "vendor")
 PRODUCT = "\n".join(
-    file.read_text("utf-8") for name in ("streams", "schemas") for file in (STATIC.parents[3] / name).rglob("*.py")
+    file.read_text("utf-8")
+    for name in ("streams", "sinks", "schemas")
+    for file in (STATIC.parents[3] / name).rglob("*.py")
 )
 
 TASK_ACTIONS = get_args(TaskCommand.model_fields["action"].annotation)
-INCIDENT_CAUSES = {*get_args(rows.Cause), *get_args(states.IncidentCause), *re.findall(r'\bincident\("(.+?)"', PRODUCT)}
+OTHER_CAUSES = re.findall(r'(?:\bincident\(|_CAUSE = )"(.+?)"', PRODUCT)
+INCIDENT_CAUSES = {*get_args(rows.Cause), *get_args(states.IncidentCause), *OTHER_CAUSES}
 CODES = {
     "taskStatus.{}": STATES,
     "taskWaits.{}": WAITS,

@@ -12,7 +12,8 @@ import { Blank, Loaded } from "../ui/loaded.js";
 import { Results } from "../ui/search.js";
 import { ActionDialog } from "../ui/subject.js";
 
-const NEVER_ENDS = ["outcome-conflict", "records-lost"]; // What is done is done: a person says when it is dealt with.
+// What is lost or done stays so: a person says when it has been dealt with.
+const neverEnds = ({ cause, subjectType }) => cause === "outcome-conflict" || subjectType === "partition";
 const BULK_ACTIONS = {
   "task-failed": ["retry", "cancel"],
   "callback-failed": ["retry"],
@@ -47,7 +48,7 @@ function Since({ incident }) {
   if (incident.closedAt) return html`${t("incidents.closed")} <${Time} at=${incident.closedAt} />`;
   return html`
     <${Age} since=${incident.openedAt} />${" "}
-    ${mayOperate() && NEVER_ENDS.includes(incident.cause) && html`
+    ${mayOperate() && neverEnds(incident) && html`
       <${Button} kind="slim" onClick=${() => dismiss(incident)}>${t("incidents.dismiss")}<//>`}`;
 }
 

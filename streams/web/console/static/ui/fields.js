@@ -53,6 +53,6 @@ export function Signature({ focus = true }) {
       </div>
       <${Field} name="operator" initial=${operator.value} required=${!tokensOn} maxlength="40"
         hint=${tokensOn ? t("reason.signedIn", { name }) : t("reason.recorded")}
-        onChange=${(event) => operator.set(event.target.value.trim())} />
+        onInput=${(event) => operator.set(event.target.value.trim())} />
     </div>`;
 }
