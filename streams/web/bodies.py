@@ -5,6 +5,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 import msgspec
 from aiohttp import web
@@ -75,6 +76,10 @@ def json_items(body: bytes, model: type[R]) -> list[R | BadRecord]:
 def query_fields(request: web.Request, known: Mapping[str, Any]) -> dict[str, str]:
     """A parameter given twice is a list with commas. A misspelt filter is refused, since it would match too much."""
     query = request.query
+    try:
+        unquote(request.rel_url.raw_query_string, errors="strict")
+    except UnicodeDecodeError:
+        raise Refusal(400, "the query must be percent-encoded UTF-8") from None
     if unknown := sorted(query.keys() - known.keys()):
         raise Refusal(400, f"unknown parameter {unknown[0]!r:.50}; this call takes {', '.join(known) or 'none'}")
     return {name: _LOST_PLUS.sub(r"\1+\2", ",".join(filter(None, query.getall(name)))) for name in set(query)}

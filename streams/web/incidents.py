@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from aiohttp import web
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from schemas.codec import Codec
 from schemas.common import incident
@@ -27,7 +27,7 @@ routes = Routes()
 
 
 class IncidentSearch(Paged):
-    state: Literal["OPEN", "CLOSED"] = "OPEN"
+    state: Annotated[Literal["OPEN", "CLOSED"], BeforeValidator(str.upper)] = "OPEN"
     cause: Code = ""
     subject_type: Code = ""
     subject: Text = ""

@@ -50,7 +50,7 @@ def test_input_as_people_write_it_equals_clean_input(typed, clean):
     ("name", "value", "words"),
     [
         ("handleCode", None, "required"),
-        ("handleCode", "  ", "at least 1"),
+        ("handleCode", "  ", "required"),
         ("bizId", "x" * (MAX_CODE_LENGTH + 1), str(MAX_CODE_LENGTH)),
         ("bizId", "a\nb", "control characters"),
         ("bizId", ["a"], "string"),

@@ -82,6 +82,7 @@ async def test_readiness_follows_the_problems(serve):
         ("GET", "/nowhere", b"", 404, "no such path"),
         ("DELETE", FEEDBACK, b"", 405, "POST"),
         ("GET", "/healthz?verbos=1", b"", 400, "verbos"),
+        ("GET", "/healthz?q=%B5%A5", b"", 400, "UTF-8"),
         ("GET", "/broken", b"", 500, "unexpected"),
         ("POST", FEEDBACK, b"", 400, "taskId: Field required"),
         ("POST", FEEDBACK, b"taskId=1&status=PICKED", 400, "JSON"),
