@@ -24,7 +24,7 @@ from sinks.health import Health
 from sinks.postgres import offsets
 from sinks.postgres.connection import OUTAGES, describe
 from sinks.postgres.feed import Feed, sink_consumer
-from sinks.postgres.offsets import Moved
+from sinks.postgres.offsets import Cursor, Moved
 from sinks.postgres.resume import Cursors, park, resume
 from sinks.postgres.store import Store, open_store
 from sinks.redis.mirror import Mirror
@@ -35,6 +35,7 @@ BATCH_EVERY_SECONDS = 0.1
 """Under load a row changes several times within this, and only its last version is written."""
 CHECK_EVERY_SECONDS = 2
 COUNT_EVERY_SECONDS = 10
+STALLED_SECONDS = 30
 RETRY_SECONDS = 1
 
 
@@ -64,6 +65,7 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
         self._settings, self._codec, self._health = settings, codec, health
         self._assigned, self._revoked = asyncio.Event(), asyncio.Event()
         self._stored: Cursors = {}
+        self._behind_since: dict[Cursor, float] = {}
 
     async def run(self) -> None:
         async with open_store(self._settings, self._codec):
@@ -144,12 +146,24 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
         everything = list(offsets.partitions(self._settings))
         committed: dict[TopicPartition, int] = {}
         while True:
-            ends = await self._consumer.end_offsets(everything)
-            for tp, cursor in self._stored.items():
-                LAG.labels(cursor.topic, cursor.partition).set(max(0, ends[tp] - cursor.next_offset))
+            self._report_lag(await self._consumer.end_offsets(everything))
             if (stored := {tp: cursor.next_offset for tp, cursor in self._stored.items()}) and stored != committed:
                 with suppress(KafkaError, TimeoutError):
                     async with asyncio.timeout(CHECK_EVERY_SECONDS):
                         await self._consumer.commit(stored)
                     committed = stored
             await asyncio.sleep(CHECK_EVERY_SECONDS)
+
+    def _report_lag(self, ends: dict[TopicPartition, int]) -> None:
+        now, known = monotonic(), self._behind_since
+        lags = {cursor: max(0, ends[tp] - cursor.next_offset) for tp, cursor in self._stored.items()}
+        for cursor, lag in lags.items():
+            LAG.labels(cursor.topic, cursor.partition).set(lag)
+        self._behind_since = {cursor: known.get(cursor, now) for cursor, lag in lags.items() if lag}
+        stalled = [
+            f"{it.topic}/{it.partition}" for it, since in self._behind_since.items() if now - since > STALLED_SECONDS
+        ]
+        if stalled:
+            self._health.failing("progress", f"records wait on {', '.join(sorted(stalled))}, and none is being stored")
+        else:
+            self._health.well("progress")

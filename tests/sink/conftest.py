@@ -58,10 +58,15 @@ def sink():
     async def running(settings, ready=True):
         health = Health()
         task = asyncio.create_task(run_sink(settings, Codec(), health))
+
+        def is_ready():
+            assert task.done() or not health.problems, health.problems
+            return True
+
         try:
             await asyncio.sleep(0)
             if ready:
-                await eventually_async(lambda: task.done() or not health.problems)
+                await eventually_async(is_ready)
             yield health
         finally:
             task.cancel()

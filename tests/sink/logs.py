@@ -6,6 +6,7 @@ from confluent_kafka.admin import AdminClient
 from sinks.health import Health
 from streams.runtime.topics import ensure_topics
 from tests.support import kafka
+from tests.support.waiting import eventually_async
 
 
 def send(settings, topic, values, partition=0, commit=True):
@@ -30,4 +31,5 @@ def expire(settings, topic):
 async def recreate(settings, topic):
     admin = AdminClient(kafka.config(settings))
     admin.delete_topics([settings.topic(topic)])[settings.topic(topic)].result()
+    await eventually_async(lambda: settings.topic(topic) not in admin.list_topics(timeout=30).topics)
     await ensure_topics(settings, Health())

@@ -151,6 +151,18 @@ async def test_a_topic_made_anew_is_read_from_its_start(settings, topics, views,
     assert await causes(views) == ["sink-topic-replaced"]
 
 
+async def test_it_is_not_ready_while_records_wait_and_none_is_stored(settings, topics, views, sink, monkeypatch):
+    monkeypatch.setattr("sinks.sink.STALLED_SECONDS", 0)
+    monkeypatch.setattr("sinks.sink.CHECK_EVERY_SECONDS", 0.1)
+    async with sink(settings) as health, open_store(settings, Codec()) as other:
+        await other.connection.execute("BEGIN; LOCK incident IN EXCLUSIVE MODE")
+        send_raw(settings, [(INCIDENTS, None, Codec().encode(incident("real", "task", "1", "", START)))])
+        await eventually_async(lambda: "incidents/0" in health.problems.get("progress", ""))
+        await other.connection.execute("COMMIT")
+        await eventually_async(lambda: not health.problems)
+        await caught_up(views)
+
+
 async def test_reading_ahead_is_bounded(settings, topics, monkeypatch):
     monkeypatch.setattr(feed, "BACKLOG_BYTES", 200_000)
     send_raw(settings, [(HISTORY, None, b"x" * 10_000)] * 200, batch_size=20_000)

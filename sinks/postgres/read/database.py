@@ -17,6 +17,7 @@ _SESSION = {
     "application_name": "taskyard-views",
     "statement_timeout": f"{QUERY_SECONDS}s",
     "plan_cache_mode": "force_custom_plan",  # The right index depends on the value: one point, or every second task?
+    "enable_seqscan": "off",  # Until a grown table is analysed, the planner would pass over its partial indexes.
     "max_parallel_workers_per_gather": "0",
 }
 
