@@ -8,10 +8,19 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.consumer.fetcher import PartitionRecords
-from aiokafka.errors import KafkaError, ProducerClosed
+from aiokafka.errors import (
+    IllegalGenerationError,
+    KafkaError,
+    ProducerClosed,
+    RebalanceInProgressError,
+    UnknownMemberIdError,
+)
 from aiokafka.producer import sender
 from aiokafka.producer.transaction_manager import TransactionManager
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
+from aiokafka.structs import OffsetAndMetadata
+
+Generation = tuple[int, str]
 
 _stop_producer, _stop_consumer = AIOKafkaProducer.stop, AIOKafkaConsumer.stop
 
@@ -53,6 +62,30 @@ async def stop_consumer(self: AIOKafkaConsumer) -> None:
         await self._client.close()
         if (caller := asyncio.current_task()) and caller.cancelling():
             raise
+
+
+def generation_of(consumer: AIOKafkaConsumer) -> Generation:
+    return consumer._coordinator.generation, consumer._coordinator.member_id
+
+
+async def commit_in(consumer: AIOKafkaConsumer, generation: Generation | None, ends: dict[TopicPartition, int]) -> bool:
+    """Commits only as a member of that generation of the group. `consumer.commit` retries in whatever generation has
+    come since, and once expelled it commits as an outsider, which an empty group allows."""
+    offsets = {partition: OffsetAndMetadata(offset, "") for partition, offset in ends.items()}
+    while True:
+        await consumer._coordinator.ensure_coordinator_known()
+        if generation_of(consumer) != generation:
+            return False
+        try:
+            await consumer._coordinator._do_commit_offsets(None, offsets)
+        except (IllegalGenerationError, RebalanceInProgressError, UnknownMemberIdError):
+            return False
+        except KafkaError as error:
+            if not error.retriable:
+                raise
+            await asyncio.sleep(0.2)
+        else:
+            return True
 
 
 async def wait_for(fut: Awaitable[Any], timeout: float | None) -> Any:

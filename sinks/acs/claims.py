@@ -4,22 +4,19 @@ The broker takes a commit only from a member of the group's current generation, 
 one reader. So a commit that succeeds in the generation that read the records proves that no other bridge has them.
 """
 
-import asyncio
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
 from typing import Self
 
 import structlog
 from aiokafka import ConsumerRebalanceListener, TopicPartition
-from aiokafka.errors import IllegalGenerationError, KafkaError, RebalanceInProgressError, UnknownMemberIdError
-from aiokafka.structs import OffsetAndMetadata
 
 from schemas.settings.kafka import KafkaSettings
 from schemas.topics import ACS_COMMANDS
 from sinks import kafka
+from sinks.aiokafka_overrides import Generation, commit_in, generation_of
 
 BATCH = 500
-RETRY_SECONDS = 0.2
 
 log = structlog.get_logger()
 
@@ -29,7 +26,7 @@ class Claims(ConsumerRebalanceListener):  # type: ignore[misc]
         self._topic = settings.topic(ACS_COMMANDS)
         # A command that retention has deleted expired days ago, and its task has long since asked the ACS.
         self.consumer = kafka.consumer(settings, group_id=settings.group("bridge"), auto_offset_reset="earliest")
-        self._assigned_in: tuple[int, str] | None = None
+        self._assigned_in: Generation | None = None
 
     async def __aenter__(self) -> Self:
         self.consumer.subscribe([self._topic], listener=self)
@@ -45,7 +42,7 @@ class Claims(ConsumerRebalanceListener):  # type: ignore[misc]
         self._assigned_in = None
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
-        self._assigned_in = self._generation()
+        self._assigned_in = generation_of(self.consumer)
         log.info("partitions assigned", partitions=sorted(partition.partition for partition in assigned))
 
     async def reach(self) -> None:
@@ -55,29 +52,7 @@ class Claims(ConsumerRebalanceListener):  # type: ignore[misc]
     async def take(self) -> list[bytes]:
         """The next commands, which are now this bridge's alone. Empty if none came for a moment."""
         batches = await self.consumer.getmany(timeout_ms=250, max_records=BATCH)
-        offsets = {partition: OffsetAndMetadata(batch[-1].offset + 1, "") for partition, batch in batches.items()}
-        if offsets and not await self._commit(offsets, self._assigned_in):
+        ends = {partition: batch[-1].offset + 1 for partition, batch in batches.items()}
+        if ends and not await commit_in(self.consumer, self._assigned_in, ends):
             return []  # The group forms anew, and then reads from its committed offsets.
         return [record.value for batch in batches.values() for record in batch]
-
-    def _generation(self) -> tuple[int, str]:
-        return self.consumer._coordinator.generation, self.consumer._coordinator.member_id
-
-    async def _commit(self, offsets: dict[TopicPartition, OffsetAndMetadata], read_in: tuple[int, str] | None) -> bool:
-        """`consumer.commit` will not do. It retries in whatever generation has come since, and once expelled it commits
-        as an outsider, which an empty group allows. Either can succeed after another bridge has sent these commands."""
-        coordinator = self.consumer._coordinator
-        while True:
-            await coordinator.ensure_coordinator_known()
-            if self._generation() != read_in:
-                return False
-            try:
-                await coordinator._do_commit_offsets(None, offsets)
-            except (IllegalGenerationError, RebalanceInProgressError, UnknownMemberIdError):
-                return False
-            except KafkaError as error:
-                if not error.retriable:
-                    raise
-                await asyncio.sleep(RETRY_SECONDS)
-            else:
-                return True

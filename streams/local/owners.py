@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import uuid
 from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack
 from random import Random
 
 import msgspec
@@ -53,25 +54,13 @@ class Owners:
         self._failed_once: set[str] = set()
 
     async def answer_events(self) -> None:
-        """Until cancelled. There is one such reader, so it takes every partition without waiting for a group."""
+        """Until cancelled."""
         while True:
-            consumer = kafka.consumer(
-                self._settings, group_id=self._settings.group("simulated-owners"), auto_offset_reset="earliest"
-            )
             try:
-                await consumer.start()
-                topics = self._settings.topic(TASK_EVENTS), self._settings.topic(TASK_REPLIES)
-                partitions = itertools.product(topics, range(self._settings.partitions))
-                consumer.assign([TopicPartition(*partition) for partition in partitions])
-                while True:
-                    if batches := await consumer.getmany(timeout_ms=1000, max_records=2000):
-                        await self._answer(record.value for batch in batches.values() for record in batch)
-                        await consumer.commit()
+                await self._follow()
             except (KafkaError, OSError) as error:
                 log.warning("the simulated owners wait for Kafka", cause=repr(error))
                 await asyncio.sleep(RETRY_SECONDS)
-            finally:
-                await kafka.abandon(consumer)
 
     async def create_tasks(self, rate: float) -> None:
         """About `rate` a second, until cancelled. One in eight is cancelled soon after, and a few go wrong."""
@@ -89,6 +78,19 @@ class Owners:
                 return await self._publisher.send(*records)
             except (KafkaError, OSError):
                 await asyncio.sleep(RETRY_SECONDS)
+
+    async def _follow(self) -> None:
+        """There is one such reader, so it takes every partition without waiting for a group."""
+        settings = self._settings
+        consumer = kafka.consumer(settings, group_id=settings.group("simulated-owners"), auto_offset_reset="earliest")
+        async with AsyncExitStack() as clients:
+            await kafka.started(clients, consumer)
+            names = settings.topic(TASK_EVENTS), settings.topic(TASK_REPLIES)
+            consumer.assign([TopicPartition(name, number) for name in names for number in range(settings.partitions)])
+            while True:
+                if batches := await consumer.getmany(timeout_ms=1000, max_records=2000):
+                    await self._answer(record.value for batch in batches.values() for record in batch)
+                    await consumer.commit()
 
     async def _answer(self, values: Iterable[bytes]) -> None:
         answers: list[Record | None] = []

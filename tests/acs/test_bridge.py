@@ -8,6 +8,7 @@ from confluent_kafka import Producer
 
 from schemas import topics
 from schemas.codec import Codec
+from sinks.acs import claims
 from sinks.acs.bridge import run_bridge
 from sinks.acs.claims import Claims
 from sinks.health import Health
@@ -87,26 +88,26 @@ async def test_a_killed_bridge_never_repeats_the_calls_under_way(site, acs):
 
 
 @pytest.mark.parametrize("wakes", ["in its old generation", "expelled", "and joins again"])
-async def test_a_bridge_that_wakes_cannot_claim_what_another_has_sent(site, acs, wakes):
+async def test_a_bridge_that_wakes_cannot_claim_what_another_has_sent(site, acs, wakes, monkeypatch):
     """It is paused between reading and committing. The other has come and gone, so the group is empty."""
     site.send(command())
+    sent_by_other = []
+
+    async def paused_commit(consumer, read_in, ends):
+        monkeypatch.undo()
+        await consumer._coordinator._stop_heartbeat_task()
+        async with Claims(changed(site.settings, session_timeout=6)) as other:
+            sent_by_other.extend(await eventually_async(other.take))
+        if wakes != "in its old generation":
+            consumer._coordinator.reset_generation()
+        if wakes == "and joins again":
+            await eventually_async(lambda: sleeper._assigned_in not in (None, read_in))
+        return await claims.commit_in(consumer, read_in, ends)
+
+    monkeypatch.setattr(claims, "commit_in", paused_commit)
     async with Claims(site.settings) as sleeper:
-        commit, coordinator, sent_by_other = sleeper._commit, sleeper.consumer._coordinator, []
-
-        async def paused_commit(offsets, read_in):
-            await coordinator._stop_heartbeat_task()
-            async with Claims(changed(site.settings, session_timeout=6)) as other:
-                sent_by_other.extend(await eventually_async(other.take))
-            if wakes != "in its old generation":
-                coordinator.reset_generation()
-            if wakes == "and joins again":
-                await eventually_async(lambda: sleeper._assigned_in not in (None, read_in))
-            return await commit(offsets, read_in)
-
-        sleeper._commit = paused_commit
         while not sent_by_other:
             assert await sleeper.take() == []
         assert len(sent_by_other) == 1
-        sleeper._commit = commit
         site.send(later := command("QUERY"))
-        assert await eventually_async(sleeper.take, 20) == [Codec().encode(later)]
+        assert await eventually_async(sleeper.take) == [Codec().encode(later)]

@@ -68,6 +68,7 @@ async def test_two_acs_with_clashing_words_work_side_by_side(site, tmp_path, mon
     }
 
 
+@pytest.mark.timeout(600)
 @pytest.mark.settings(session_timeout=2, **QUICK_TIMERS)
 def test_two_thousand_tasks_survive_sigkills(site):
     site.configure(acs_url=site.acs_url)

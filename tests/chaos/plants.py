@@ -3,27 +3,16 @@
 import sys
 
 
-def _one_call_late(function):
-    """Gives what the method gave the time before."""
-
-    def late(self):
-        current = function(self)
-        previous, self.previous = getattr(self, "previous", current), current
-        return previous
-
-    return late
-
-
 def bridge_commits_after_sending():
-    from sinks.acs.claims import Claims
+    from sinks.acs import claims
 
-    commit = Claims._commit
+    commit_in, batches = claims.commit_in, [{}]
 
-    async def commit_the_last_batch(self, offsets, read_in):
-        last, self.last = getattr(self, "last", {}), offsets
-        return await commit(self, last, read_in)
+    async def commit_the_last_batch(consumer, generation, ends):
+        batches.append(ends)
+        return await commit_in(consumer, generation, batches.pop(0))
 
-    Claims._commit = commit_the_last_batch
+    claims.commit_in = commit_the_last_batch
 
 
 def unknown_task_is_believed_at_once():
@@ -36,7 +25,13 @@ def unknown_task_is_believed_at_once():
 def offsets_lag_behind_the_rows():
     from streams.runtime.inputs import Inputs
 
-    Inputs.by_label = _one_call_late(Inputs.by_label)
+    by_label = Inputs.by_label
+
+    def as_of_the_last_batch(self):
+        last, self.last = getattr(self, "last", by_label(self)), by_label(self)
+        return last
+
+    Inputs.by_label = as_of_the_last_batch
 
 
 def timers_are_lost_in_a_restore():
