@@ -93,7 +93,7 @@ class Publisher:
         self, outgoing: Iterable[tuple[str, int | None, bytes | None, bytes | None]], headers: Headers = ()
     ) -> None:
         """Sends each (topic, partition, key, value) as it is."""
-        client = await self._connected()
+        client = self._producer or await self._connected()
         try:
             async with asyncio.timeout(2 * REQUEST_TIMEOUT_MS / 1000):
                 deliveries = [

@@ -69,7 +69,7 @@ class Gateway:
                         await self._tail(clients, replies)
                 except Exception as error:
                     self._listening.clear()
-                    self._health.failing("calls", f"waiting for Kafka after {error!r:.200}")
+                    self._health.failing("calls", f"waiting for Kafka after {type(error).__name__}")
                     await asyncio.sleep(1)
 
     async def _ask(self, question: Lookup, partition: int, timeout: float) -> Answer:

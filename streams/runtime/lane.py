@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import structlog
 from aiokafka import AIOKafkaProducer, ConsumerRecord, TopicPartition
-from aiokafka.errors import ProducerFenced
+from aiokafka.errors import KafkaError, ProducerFenced
 
 from schemas.codec import Codec
 from schemas.common import incident
@@ -89,7 +89,9 @@ class Lane:
             except (Exception, asyncio.CancelledError) as error:  # Nothing but `close` may end a lane.
                 if self._closed:
                     return
-                self._health.failing(self.name, f"waiting for Kafka, then restoring, after {error!r:.200}")
+                if not isinstance(error, KafkaError | TimeoutError):
+                    self._log.exception("the partition failed")
+                self._health.failing(self.name, f"waiting for Kafka, then restoring, after {type(error).__name__}")
                 metrics.REOPENINGS.labels(self.domain.name).inc()
                 # A deposed worker must hear of the rebalance before it would fence the new owner.
                 await asyncio.sleep(3 if isinstance(error, ProducerFenced) else 1)
