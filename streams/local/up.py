@@ -33,7 +33,8 @@ def up(settings: Settings, simulate: bool, say: Say) -> NoReturn:
         )
         say(f"Starting, with the data in {folder.path}")
         cleanup.enter_context(stack)
-        addresses = stack.addresses | _role_addresses(settings, folder, simulate)
+        addresses = _role_addresses(settings, folder, simulate) | stack.addresses
+        addresses.setdefault("kafka_brokers", settings.kafka_brokers)
         folder.publish(addresses)
         environment = os.environ | {f"TASKYARD_{name.upper()}": str(value) for name, value in addresses.items()}
         roles = _roles(settings, folder, addresses, environment)
@@ -113,7 +114,7 @@ def _welcome(settings: Settings, folder: DataFolder, addresses: dict[str, Any], 
     places = {
         "Console": f"{url}/",
         "API": f"{url}/openapi.json",
-        "Kafka": addresses.get("kafka_brokers", settings.kafka_brokers),
+        "Kafka": addresses["kafka_brokers"],
         "ACS": f"simulated, at {addresses['acs_url']}" if "acs_url" in addresses else acs,
         "Logs": folder.log("worker").parent,
         "Addresses": f"{folder.addresses} (with the passwords of Postgres and Redis)",

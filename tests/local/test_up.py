@@ -105,6 +105,14 @@ def test_a_day_with_up(up, tmp_path):
     assert (refusal.returncode, "has been used with --simulate" in refusal.stderr) == (1, True)
 
 
+def test_only_the_servers_that_are_not_configured_are_started(up, settings, tmp_path):
+    cluster = {"TASKYARD_KAFKA_BROKERS": settings.kafka_brokers, "TASKYARD_TOPIC_PREFIX": settings.topic_prefix}
+    site = up(tmp_path / "site", TASKYARD_PARTITIONS="1", **cluster)
+    site.start()
+    assert site.child("-D") and not site.child("kafka.Kafka")
+    assert "ok     Postgres" in site.taskyard("doctor").stdout
+
+
 def test_a_taken_port_is_named(up, tmp_path):
     demo = up(tmp_path)
     with socket.create_server(("127.0.0.1", demo.port)):
