@@ -47,10 +47,10 @@ def main():
 @click.option("--gap", default=4.0, help="Seconds between the starts of two faults, on average and at least.")
 @click.option("--brokers", default=3)
 @click.option("--seed", default=1, help="Of the load and of the order of faults. Timing differs from run to run.")
-def faults(work, **options):
+def faults(**options):
     """Break three workers, two bridges, two sinks, their servers and the ACS, under load."""
     folder = scratch()
-    report = run.run(folder, rate=work / options["faults"] / options["gap"], say=say, **options)
+    report = run.run(folder, say=say, issue_limit=256, **run.TIMERS, **options)
     evidence = report.evidence
     for kind, count in sorted(report.faults.items()):
         say(f"{count:4} × {kind}")
@@ -70,7 +70,7 @@ def planted(names):
         _, kinds, check = plants.PLANTS[name]
         roles.TASKYARD = (sys.executable, "-P", plants.__file__, name)
         folder = scratch()
-        report = run.run(folder, faults=4, gap=3, rate=100, brokers=1, seed=1, say=say, only=kinds)
+        report = run.run(folder, faults=4, gap=3, work=1500, brokers=1, seed=1, say=say, only=kinds, **run.QUICK_TIMERS)
         if check not in report.violations:
             raise click.ClickException(f"{name} was not found by {check}; the logs are in {folder}")
         say(f"FOUND {name}: { {check: len(lines) for check, lines in report.violations.items()} }")

@@ -1,7 +1,9 @@
 """The faults. Each breaks something, holds it for a while, and mends it. Faults on different things overlap."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from random import Random
 
@@ -18,6 +20,8 @@ SINKS = ("sink", "sink-2")
 EVERYDAY_ACS = {"reorder_ms": 500, "repeat_feedback": 0.02, "lose_feedback": 0.005, "cancel_later": 0.2, "late": 0.02}
 """How it behaves between the faults. A late request is up to 3 s late, which is within the settle time."""
 PATIENCE = 300
+LEAD = 16
+"""How many faults the work may be behind."""
 
 
 class Faults:
@@ -49,18 +53,24 @@ class Faults:
         if len(stack.brokers) > 1:
             self.kinds["graceful restart of a broker"] = self._restart_broker, ["kafka"]
             self.kinds["loss of a leader"] = self._kill_leader, ["kafka"]
-        self._busy = {}
+        self._busy, self._resting, self._dealt = {}, (), threading.Event()
 
-    def inflict(self, count, gap, kinds):
+    def inflict(self, count, gap, kinds, progress):
         """Deals the kinds like a deck of cards, one every `gap` seconds. Returns once all are mended.
 
-        A card whose target is busy waits at the top. While others wait so, a long run goes on with the next deck.
+        A fault that hits a stalled site proves little, so each also waits a while for `progress()`, the share of the
+        work that is done, to keep up. A card whose target is busy waits at the top, and once all do so the next deck
+        goes under them.
         """
         deck, running = [], []
+        if count > len(kinds):  # Or these two would never be whole, and little else would be tested.
+            self._resting = "kafka", "simulate"
         self._set_acs()
         with ThreadPoolExecutor(len(self.kinds) * 2) as threads:
             while len(running) < count:
                 time.sleep(gap * self._random.uniform(0.5, 1.5))
+                with suppress(AssertionError):
+                    eventually(lambda: progress() >= 0.8 * (len(running) - LEAD) / count, 6 * gap)
                 if all(self._busy.keys() >= set(self.kinds[kind][1]) for kind in deck):
                     fresh = [kind for kind in self._random.sample(kinds, len(kinds)) if kind not in deck]
                     deck += fresh[: count - len(running) - len(deck)]
@@ -70,6 +80,7 @@ class Faults:
                 for fault in running:
                     if fault.done():
                         fault.result()
+            self._dealt.set()
         for fault in running:
             fault.result()
         for name in (*WORKERS, *BRIDGES, *SINKS, "simulate"):
@@ -91,9 +102,12 @@ class Faults:
     def _inflict(self, kind, target):
         if target in self._site.roles:
             self._note_crash(self._site[target])
+        began = time.monotonic()
         self.kinds[kind][0](target)
         self._say(f"    mended: {kind} ({target})")
         self.done.append(kind)
+        if target in self._resting:
+            self._dealt.wait(2 * (time.monotonic() - began))
         del self._busy[target]
 
     def _note_crash(self, role):

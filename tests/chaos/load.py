@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import json
+import math
 import threading
 import time
 from collections import defaultdict
@@ -47,7 +48,9 @@ def patient(settings, **options):
 class Load:
     """Runs in threads of its own while it is entered. Of every ten pieces of work, three are cleaning orders."""
 
-    def __init__(self, settings, worker_urls, rate, seed):
+    def __init__(self, settings, worker_urls, rate, seed, work=math.inf):
+        """Once `work` is created, the rate falls to a tenth."""
+        self._work = work
         self._settings, self._urls, self._rate, self._random = settings, worker_urls, rate, Random(seed)
         self._codec, self._agenda, self._order = Codec(), [], itertools.count()
         options = {"enable_idempotence": True, "partitioner": "murmur2_random", "linger_ms": 50}
@@ -55,7 +58,7 @@ class Load:
         self._stopped, self._threads = threading.Event(), ThreadPoolExecutor()
         self.creating = True
         """Turn it off to let the work come to an end."""
-        self.created = 0
+        self.created = self.ended = 0
         self.acknowledged = defaultdict(set)
         """Request ids, by the name of the record."""
         self.answered = defaultdict(set)
@@ -86,7 +89,8 @@ class Load:
             self._after(self._random.random(), partial(self._beat, site, f"cleaner-{number}"))
         began = time.monotonic()
         while not self._stopped.is_set():
-            while self.creating and self.created < (time.monotonic() - began) * self._rate:
+            due = (time.monotonic() - began) * self._rate
+            while self.creating and self.created < min(due, 0.9 * self._work + 0.1 * due):
                 self.created += 1
                 (self._create_order if self.created % 10 < 3 else self._create_task)(f"k{self.created}")
             for message in consumer.consume(2000, 0.1):
@@ -128,7 +132,10 @@ class Load:
 
     def _react(self, record):
         if isinstance(record, OrderStateChanged):
+            self.ended += record.new_status == "COMPLETED"
             self._clean(record)
+        elif record.action == "callback":
+            self.ended += record.task_status in ("070", "080") and not record.msg
         elif record.action == "create" and record.request_id.endswith("-cancel") and record.task_id:
             cancel = TaskCommand(task_id=record.task_id, action="cancel", request_id=f"cancel-{record.task_id}")
             self._after(self._random.choice([0, self._random.random()]), partial(self._send, cancel))
@@ -147,7 +154,10 @@ class Load:
         areas = ["/"] if cleaner[-1] in "02468" else [f"T{int(cleaner[-1]) % 4 // 2}"]
         self._produce(Heartbeat(site_id=site, cleaner_id=cleaner, area_ids=areas, battery_level=80), site)
         lost_signal = self.creating and self._random.random() < 0.005
-        self._after(25 if lost_signal else HEARTBEAT_SECONDS, partial(self._beat, site, cleaner))
+        self._after(
+            2 * self._settings.cleaning_offline_after if lost_signal else HEARTBEAT_SECONDS,
+            partial(self._beat, site, cleaner),
+        )
 
     def _send(self, record):
         """One creation in ten comes with no key, and one record in twenty comes again."""

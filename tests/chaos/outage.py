@@ -5,7 +5,7 @@ import time
 import psutil
 
 from tests.chaos.load import Load
-from tests.chaos.run import QUICK_TIMERS, finish, private_site, start_roles, verdict
+from tests.chaos.run import TIMERS, finish, private_site, start_roles, verdict
 
 ROLES = ("worker", "bridge", "sink")
 MB = 1024 * 1024
@@ -16,7 +16,7 @@ BYTES_PER_CREATION = 2048
 
 def run(folder, seconds, rate, say):
     """Gives the violations."""
-    with private_site(folder, 1, **QUICK_TIMERS) as (site, stack):
+    with private_site(folder, 1, **TIMERS) as (site, stack):
         workers = start_roles(site, ROLES)
 
         def memory():

@@ -16,24 +16,36 @@ from tests.chaos.faults import BRIDGES, PATIENCE, SINKS, WORKERS, Faults
 from tests.chaos.load import Load
 from tests.support.servers import local_stack
 from tests.support.site import Site
+from tests.support.waiting import eventually
 
+TIMERS = {
+    # Shorter than the defaults, so that they fire amid the faults and the work can end soon after them.
+    "silence_timeout": 30,
+    "backoff_limit": 4,
+    "probe_limit": 2,
+    "cancel_interval": 20,
+    "cleaning_accept_timeout": 30,
+    "cleaning_offline_after": 20,
+    "cleaning_offline_grace": 10,
+    "cleaning_decline_bar": 10,
+}
 QUICK_TIMERS = {
-    # Shorter than the defaults, so that timers fire amid the faults and the work can end soon after them.
-    "acs_timeout": 2,
-    "command_expiry": 4,
+    # For runs of a minute, with little load.
+    "acs_timeout": 3,
+    "command_expiry": 5,
     "issue_deadline": 6,
-    "settle_time": 6,
-    "silence_timeout": 8,
+    "settle_time": 5,
+    "silence_timeout": 6,
     "callback_timeout": 10,
     "cancel_interval": 3,
     "backoff_start": 0.5,
-    "backoff_limit": 4,
+    "backoff_limit": 2,
     "probe_limit": 1,
-    "cleaning_accept_timeout": 10,
+    "cleaning_accept_timeout": 8,
     "cleaning_p0_accept_timeout": 8,
-    "cleaning_offline_after": 10,
-    "cleaning_offline_grace": 5,
-    "cleaning_decline_bar": 5,
+    "cleaning_offline_after": 8,
+    "cleaning_offline_grace": 2,
+    "cleaning_decline_bar": 3,
 }
 LIGHT_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 """Brokers that live for a minute would spend most of it compiling."""
@@ -74,13 +86,14 @@ def start_roles(site, names):
     return workers
 
 
-def run(folder, *, faults, gap, rate, brokers, seed, say, only=(), **settings):
-    with private_site(folder, brokers, issue_limit=256, **QUICK_TIMERS | settings) as (site, stack):
+def run(folder, *, faults, gap, work, brokers, seed, say, only=(), **settings):
+    with private_site(folder, brokers, **settings) as (site, stack):
         workers = start_roles(site, (*WORKERS, *BRIDGES, *SINKS))
         nemesis = Faults(site, stack, seed, say)
-        with Load(site.settings, workers, rate, seed) as load:
-            nemesis.inflict(faults, gap, only or list(nemesis.kinds))
-            say(f"all is mended, after {load.created} creations")
+        with Load(site.settings, workers, work / faults / gap, seed, work) as load:
+            nemesis.inflict(faults, gap, only or list(nemesis.kinds), lambda: load.ended / work)
+            eventually(lambda: load.created >= work, PATIENCE)
+            say(f"all is mended, after {load.created} creations, of which {load.ended} have ended")
             healing = finish(site, load, say)
             evidence, violations = verdict(site, load.acknowledged, load.answered, say)
         if nemesis.crashes:
@@ -88,7 +101,7 @@ def run(folder, *, faults, gap, rate, brokers, seed, say, only=(), **settings):
         return Report(evidence, violations, Counter(nemesis.done), healing)
 
 
-def finish(site, load, say, patience=60):
+def finish(site, load, say, patience=120):
     """Stops creating, and waits for as long as the work makes progress. Gives the seconds that it took."""
     load.creating = False
     began = progressed = time.monotonic()

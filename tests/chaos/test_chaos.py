@@ -15,7 +15,9 @@ pytestmark = pytest.mark.timeout(900)
 def report(servers, tmp_path_factory):
     """Every kind of fault that one broker allows, once. `servers` only sees to it that they are installed."""
     folder = tmp_path_factory.mktemp("chaos")
-    return run.run(folder, faults=16, gap=1, rate=40, brokers=1, seed=1, say=print, session_timeout=3)
+    return run.run(
+        folder, faults=16, gap=1.5, work=1000, brokers=1, seed=1, say=print, session_timeout=3, **run.QUICK_TIMERS
+    )
 
 
 def test_nothing_is_lost_or_doubled(report):
