@@ -25,6 +25,7 @@ from tests.support.waiting import eventually
 
 OUT = Path("build/screenshots")
 FOR_DOCS = {"overview": Path("docs/images/console.png"), "task": Path("docs/images/console-task.png")}
+DOCS_HEIGHT = 869  # Ends between two rows of the overview's cards.
 LISTS = ("tasks", "board", "orders", "incidents", "dead-letters", "system")
 SECRET = "a-secret-for-the-picture"
 STANDING_STILL = ("cleaning_offline_after", "cleaning_accept_timeout", "cleaning_p0_accept_timeout")
@@ -102,6 +103,12 @@ def contact_sheet(folder, columns):
     sheet.save(folder.with_suffix(".png"))
 
 
+def keep_for_docs():
+    for name, target in FOR_DOCS.items():
+        picture = Image.open(OUT / "full-desktop-en-light" / f"{name}.png")
+        picture.crop((0, 0, picture.width, DOCS_HEIGHT)).save(target, optimize=True)
+
+
 def tour(browser, site, postgres, tasks):
     pages = {"overview": ""} | {name: name for name in LISTS}
     site.start("worker", "bridge", "sink", "simulate")
@@ -117,10 +124,7 @@ def tour(browser, site, postgres, tasks):
         ("dialog-bulk", "tasks?status=090", ".page-head button"),
     ]
     photograph(browser, site, "full", pages, dialogs)
-    for name, target in FOR_DOCS.items():
-        picture = Image.open(OUT / "full-desktop-en-light" / f"{name}.png").convert("RGB")
-        target.parent.mkdir(exist_ok=True)
-        picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(target, optimize=True)
+    keep_for_docs()
 
     postgres.kill()
     photograph(browser, site, "no-postgres", pages)
@@ -133,7 +137,7 @@ def tour(browser, site, postgres, tasks):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--tasks", type=int, default=600, help="how many to wait for, at two a second, to fill the charts"
+        "--tasks", type=int, default=1650, help="how many to wait for, at two a second, to fill the charts"
     )
     tasks = parser.parse_args().tasks
     isolate()
