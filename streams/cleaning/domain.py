@@ -134,10 +134,11 @@ class CleaningRules:
             if earlier := self._partition.get(key):
                 return step.find(earlier.order_id), "repeat of an earlier request"
         order, message = self._carry_out(step, request)
-        if isinstance(request, CreateOrder) and order and order.order_id == order_id:
-            keys = []
-        for key in keys:
-            self._partition.put(key, RequestRow(step.now + self._policy.retention, order.order_id if order else ""))
+        known_by_its_order = isinstance(request, CreateOrder) and order and order.order_id == order_id
+        only_polled = isinstance(request, PullOrder) and not step.changed
+        if order and not (known_by_its_order or only_polled):
+            for key in keys:
+                self._partition.put(key, RequestRow(step.now + self._policy.retention, order.order_id))
         return order, message
 
     def _carry_out(self, step: Step, request: Request) -> orders.Result:

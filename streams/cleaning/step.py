@@ -59,6 +59,10 @@ class Step:
             order.updated_at, order.deadline = self.now, self._deadline(order)
             self.partition.put(order.key, order)
 
+    @property
+    def changed(self) -> bool:
+        return bool(self._orders or self._cleaners)
+
     def touch(self, order: OrderRow) -> None:
         self._orders[order.order_id] = order
 

@@ -266,3 +266,17 @@ def test_the_board_counts_everything_and_lists_what_fits(desk):
     assert board["counts"] == {"cleaners": 300, "open": 900, "pool": 200, "IDLE": 0, "BUSY": 300, "OFFLINE": 0}
     assert (len(board["pool"]), board["pool"][0]["orderId"]) == (100, "o700")
     assert 20 < len(board["cleaners"]) < 100
+
+
+def test_polling_for_work_stores_nothing_until_there_is_some():
+    desk = Desk(cleaning_pull_sites="*")
+    desk.beat("ann")
+    desk.pull("ann", request_id="nothing waits")
+    assert not desk.changes.rows
+    desk.create("a")
+    desk.create("b")
+    desk.pull("ann", request_id="busy")
+    assert not desk.changes.rows
+    desk.do("a", "arrive", "complete")
+    desk.pull("ann", request_id="nothing waits")
+    assert desk.where("b") == ("DISPATCHED", "ann")
