@@ -56,7 +56,7 @@ class Orders:
         query.require("created_at >= ?", wanted.created_from)
         query.require("created_at < ?", wanted.created_to)
         select = f"SELECT created_at, site_id, order_id, stored FROM cleaning_order {query.tail()}"
-        rows = await self._database.fetch(select, *query.arguments)
+        rows = await self._database.fetch(query.that_fit(select), *query.arguments)
         return query.page(rows, lambda row: order_view(unpack_order(row["stored"])))
 
     def stream(self, wanted: OrderFilter) -> AsyncIterator[View]:
@@ -68,7 +68,8 @@ class Orders:
         site, order = query.parameter(site_id), query.parameter(order_id)
         latest = f"(SELECT created_at {_LATEST.format(site, order)})"
         tail = query.tail(f"(site_id, order_id, created_at) = ({site}, {order}, {latest})")
-        rows = await self._database.fetch(f"SELECT seq, stored FROM cleaning_order_event {tail}", *query.arguments)
+        select = f"SELECT seq, stored FROM cleaning_order_event {tail}"
+        rows = await self._database.fetch(query.that_fit(select), *query.arguments)
         return query.page(rows, lambda row: entry_view(_unpack_entry(row["stored"])))
 
     async def sites(self) -> list[View]:

@@ -12,6 +12,7 @@ from schemas.record import BadRecord
 
 View = dict[str, Any]
 
+PAGE_BYTES = 4 * 1024 * 1024
 _STREAMED_AT_ONCE = 250
 
 
@@ -35,7 +36,8 @@ class Query:
         self.arguments: list[Any] = []
         self._conditions = ["true"]
         self._order, self._limit = order, limit
-        self._direction, self._beyond = ("DESC", "<") if descending else ("ASC", ">")
+        direction, self._beyond = ("DESC", "<") if descending else ("ASC", ">")
+        self._order_by = f"ORDER BY {', '.join(f'{name} {direction}' for name in order)}"
         self._last = [self.parameter(value) for value in _read_cursor(cursor, len(order))] if cursor else []
 
     def parameter(self, value: Any) -> str:
@@ -53,11 +55,21 @@ class Query:
         return f"WHERE {' AND '.join([*self._conditions, *after, *more])} {self.ordering()}"
 
     def ordering(self) -> str:
-        return f"ORDER BY {', '.join(f'{name} {self._direction}' for name in self._order)} LIMIT {self._limit + 1:d}"
+        return f"{self._order_by} LIMIT {self._limit + 1:d}"
+
+    def that_fit(self, select: str, bulky: str = "stored") -> str:
+        """Cuts a page of rows that may be large after the one that reaches PAGE_BYTES.
+
+        Postgres knows the length of a value without reading it.
+        """
+        size = f"octet_length({bulky})"
+        before = f"sum({size}) OVER ({self._order_by} ROWS UNBOUNDED PRECEDING) - {size}"
+        sized = f"SELECT *, count(*) OVER () AS found, {before} AS bytes_before FROM ({select}) AS page"
+        return f"SELECT * FROM ({sized}) AS sized WHERE bytes_before < {PAGE_BYTES:d} {self._order_by}"
 
     def page(self, rows: Sequence[asyncpg.Record], view: Callable[[asyncpg.Record], View]) -> Page:
         shown, cursor = rows[: self._limit], None
-        if len(rows) > self._limit:
+        if rows and rows[0].get("found", len(rows)) > len(shown):
             cursor = urlsafe_b64encode(msgspec.json.encode([shown[-1][name] for name in self._order])).decode()
         return Page([view(row) for row in shown], cursor)
 

@@ -63,7 +63,7 @@ async def search_tasks(connection: asyncpg.Connection, wanted: TaskFilter, query
     if _ID_OR_CODE.fullmatch(wanted.q):
         by_id = f"{_SELECT} {query.tail(in_group, *checks, f'task_id = {_id_in(wanted.q):d}')}"
         select = f"({select}) UNION ({by_id}) {query.ordering()}"
-    rows: list[asyncpg.Record] = await connection.fetch(select, *query.arguments)
+    rows: list[asyncpg.Record] = await connection.fetch(query.that_fit(select), *query.arguments)
     return rows
 
 

@@ -37,6 +37,7 @@ class Tasks:
         """Oldest first."""
         query = Query("sequence", cursor=cursor, limit=limit, descending=False)
         tail = query.tail(f"task_id = {query.parameter(task_id)}")
-        columns = ", ".join(TaskHistory.__struct_fields__)
-        rows = await self._database.fetch(f"SELECT {columns} FROM task_transport_history {tail}", *query.arguments)
-        return query.page(rows, lambda row: history_view(TaskHistory(*row)))
+        columns = TaskHistory.__struct_fields__
+        select = f"SELECT {', '.join(columns)} FROM task_transport_history {tail}"
+        rows = await self._database.fetch(query.that_fit(select, "payload"), *query.arguments)
+        return query.page(rows, lambda row: history_view(TaskHistory(*row[: len(columns)])))
