@@ -23,7 +23,7 @@ def objection(task: Task, action: str, *, has_acs: bool = True) -> str:
             return "the ACS itself failed the task: cancel it and create a new one"
         case "retry" if task.status in WITH_OWNER and task.callback_status != "FAILED":
             return f"{task.owner_service} is still processing the event"
-        case "delete" if task.deleted:
+        case "delete" if task.deleted and "outcome-conflict" not in task.incidents:
             return "the task is deleted already"
     return ""
 

@@ -8,6 +8,9 @@ from pydantic import BeforeValidator, Field
 from schemas.fields import Code, Id, JsonObject, RequiredCode, Text, Time, Word
 from schemas.record import Record
 
+IMPORTED = "import-"
+"""Starts the requestIds that `taskyard task import` makes."""
+
 _YES = {"", "1", "1.0", "true", "yes", "y", "是"}
 _NO = {"0", "0.0", "false", "no", "n", "否"}
 

@@ -84,7 +84,7 @@ class Task(Row, tag=1):
     tries: int = 0
     """Issues that never arrived, or cancels that did not end the task."""
     excused: bool = False
-    """The last issue met an unavailable ACS, so it is not one of the tries."""
+    """The ACS was unavailable at or since the last issue, so that is not one of the tries."""
     released: bool = False
     """An operator issued it, so neither isAutoIssue nor notBefore holds it."""
     cancel: Literal["", "wanted", "sent", "refused"] = ""
@@ -121,6 +121,8 @@ class Receipt(Row, tag=3):
 
     task_id: int = 0
     content: bytes = b""
+    request_id: str = ""
+    """Only a creation's, so that Postgres can find the task by it."""
 
 
 class AcsTrouble(Row, tag=4):

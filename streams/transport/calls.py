@@ -22,7 +22,7 @@ def ask(yard: Yard, task: Task, call: Call, wait: int = 0) -> None:
     """Makes the call after the wait. During an outage it is parked instead."""
     if yard.lines[task.acs].is_down:
         plan(task, call, 0)
-        task.parked = True
+        task.parked = task.excused = True
     elif wait:
         plan(task, call, yard.now + wait)
     else:

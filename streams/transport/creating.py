@@ -87,7 +87,7 @@ def _as_same_business(yard: Yard, creation: CreateTask, business: str, request: 
         conflict = f"bizId {task.biz_id} has the unfinished task {task.task_id}, with other points or carriers"
         return _answer(yard, creation, task, 409, conflict)
     if request:  # Without this, a resend after the task has ended would make a second one.
-        receipt = Receipt(yard.now + yard.policy.retention, task.task_id, content_digest(creation))
+        receipt = Receipt(yard.now + yard.policy.retention, task.task_id, content_digest(creation), creation.request_id)
         yard.partition.put(_RECEIPT + request, receipt)
     return _answer(yard, creation, task, 0, f"repeat: bizId {task.biz_id} has this unfinished task")
 

@@ -12,7 +12,7 @@ LASTS_WHILE: dict[Cause, Callable[[Task], bool]] = {
     "task-stuck": lambda task: task.unanswered >= UNANSWERED_LIMIT and task.call != "",
     "callback-failed": lambda task: task.callback_status == "FAILED",
     "unknown-status": lambda task: task.status in OPEN or task.call != "",
-    "outcome-conflict": lambda task: not task.deleted,
+    "outcome-conflict": lambda _: True,  # Until a delete, which may also have come before the conflict.
     "running-after-cancel": lambda task: task.call != "",
     "withdrawal-slow": lambda task: task.call != "",
 }

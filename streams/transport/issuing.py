@@ -9,6 +9,9 @@ from streams.transport import calls, owners
 from streams.transport.lines import Line, is_queued, key_at, place_of
 from streams.transport.yard import TASKYARD, Yard
 
+FILL = "fill:"
+"""With the name of an ACS, the key of a timer that has no row: a restore fills the slots anyway."""
+
 
 def is_complete(task: Task) -> bool:
     return bool(task.point_code1 and task.point_code2) and bool(task.point_code3) == bool(task.point_code4)
@@ -59,6 +62,23 @@ def save_and_issue(yard: Yard, key: str, task: Task) -> None:
         fill_slots(yard, yard.lines[left])
 
 
+def release(yard: Yard, key: str, task: Task) -> None:
+    """Its notBefore has come. All that share the time join the queue before any is issued, so that priority decides."""
+    task.call_due = 0
+    yard.save(key, task)
+    if acs := yard.policy.acs_for(task.agv_system_type):
+        line = yard.lines[acs]
+        line.join(task)
+        if not line.is_fill_due:
+            line.is_fill_due = True
+            yard.partition.wake(FILL + acs, yard.now + 1)
+
+
+def on_fill_due(yard: Yard, line: Line) -> None:
+    line.is_fill_due = False
+    fill_slots(yard, line)
+
+
 def fill_slots(yard: Yard, line: Line) -> None:
     while line.queue and not line.is_down and line.has_room():
         issue_first(yard, line)
@@ -100,9 +120,10 @@ def not_taken(yard: Yard, task: Task) -> None:
         owners.conclude(yard, task, "cancel")
         return
     yard.move(task, "not taken")
-    is_down = yard.lines[task.acs].is_down
-    line_up(yard, task, 0 if is_down else yard.policy.backoff(task.unanswered + task.tries))
-    task.parked = is_down and is_queued(task)
+    # New settings may send it to another ACS, for which this one's outage is no reason to wait.
+    parks = yard.lines[task.acs].is_down and yard.policy.acs_for(task.agv_system_type) == task.acs
+    line_up(yard, task, 0 if parks else yard.policy.backoff(task.unanswered + task.tries))
+    task.parked = parks and is_queued(task)
 
 
 def never_arrived(yard: Yard, task: Task) -> None:

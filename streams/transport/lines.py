@@ -35,6 +35,7 @@ class Line:
         """Tasks that take turns to probe in an outage, each with its place if it is to be issued."""
         self.trouble: AcsTrouble | None = None
         self.is_down = False
+        self.is_fill_due = False
         self.answered_at = 0
 
     def has_room(self) -> bool:

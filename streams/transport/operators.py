@@ -75,6 +75,7 @@ def _act(yard: Yard, task: Task, command: TaskCommand, operator: str) -> None:
             _update(yard, task, _changes(task, command.changes))
         case "delete":
             task.deleted = True
+            yard.close_incident(task, "outcome-conflict")
 
 
 def _progress_report(task: Task, action: str) -> str:

@@ -21,8 +21,10 @@ _PROBES_PER_REMINDER = 6
 
 
 def observe(yard: Yard, task: Task, outcome: str, said: str) -> None:
-    """A task that is known to be stuck says nothing against its ACS."""
+    """A task that is known to be stuck says nothing against its ACS, and one that is not configured has no outage."""
     line = yard.lines[task.acs]
+    if outcome in UNANSWERED and line.acs not in yard.policy.acs_names:
+        return
     if outcome not in UNANSWERED or line.is_down or "task-stuck" not in task.incidents:
         _observe(yard, line, task.task_id, outcome, said)
 

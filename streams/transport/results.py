@@ -53,9 +53,7 @@ def on_due(yard: Yard, task: Task) -> None:
     """The task's call is to be made, or its result has not come."""
     assert task.call
     if task.call_is_out:
-        if yard.lines[task.acs].answered_at < task.call_due - yard.policy.result_deadline:
-            outages.observe(yard, task, "NO_ANSWER", _NO_RESULT)
-        _count_unanswered(yard, task, _NO_RESULT)
+        _bridge_failed(yard, task, _NO_RESULT)
         if task.call == "ISSUE":
             _outcome_unknown(yard, task, _NO_RESULT, excused=yard.lines[task.acs].is_down)
         else:
@@ -77,8 +75,7 @@ def _issued(yard: Yard, task: Task, result: AcsResult, said: str) -> None:
             issuing.refused(yard, task, said)
         case "NOT_TAKEN" | "NOT_SENT":
             task.issue_error_msg = said
-            if result.outcome == "NOT_TAKEN":
-                _count_unanswered(yard, task, said)
+            (_count_unanswered if result.outcome == "NOT_TAKEN" else _bridge_failed)(yard, task, said)
             issuing.not_taken(yard, task)
         case "NO_ANSWER" | "UNAVAILABLE":
             _count_unanswered(yard, task, said)
@@ -116,10 +113,12 @@ def _asked(yard: Yard, task: Task, result: AcsResult, said: str) -> None:
         case _, "UNKNOWN_TASK":
             _not_found(yard, task, result.asked_at)
         case _, "NOT_SENT":
+            _bridge_failed(yard, task, said)
             _ask_again(yard, task)
         case _, outcome if task.status == CANCELLING and outcome not in outages.UNANSWERED:
             cancelling.spend_attempt(yard, task, yard.policy.backoff(task.tries + 1))
-        case _:
+        case _, outcome:
+            task.excused |= outcome in outages.UNANSWERED
             _count_unanswered(yard, task, said)
             _ask_again(yard, task)
 
@@ -157,6 +156,14 @@ def _not_found(yard: Yard, task: Task, asked_at: int) -> None:
 def _ask_again(yard: Yard, task: Task) -> None:
     assert task.call
     calls.ask(yard, task, task.call, yard.policy.backoff(task.unanswered))
+
+
+def _bridge_failed(yard: Yard, task: Task, said: str) -> None:
+    """The call that is out was lost or dropped. That points to an outage, unless another call was answered since."""
+    if yard.lines[task.acs].answered_at < task.call_due - yard.policy.result_deadline:
+        outages.observe(yard, task, "NO_ANSWER", said)
+    task.excused = True
+    _count_unanswered(yard, task, said)
 
 
 def _count_unanswered(yard: Yard, task: Task, said: str) -> None:

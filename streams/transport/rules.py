@@ -45,16 +45,21 @@ class TransportRules:
                 self._task_due(key, task)
         elif key.startswith(outages.TROUBLE):
             outages.on_probe_due(yard, yard.partition.get(key))
+        elif key.startswith(issuing.FILL):
+            issuing.on_fill_due(yard, yard.lines[key.removeprefix(issuing.FILL)])
         else:
             yard.partition.delete(key)  # A receipt has expired.
 
     def _task_due(self, key: str, task: Task) -> None:
         yard, now = self._yard, self._yard.now
-        if task.status in FINAL and not task.call and task.status_time + yard.policy.retention <= now:
+        if task.status in FINAL and not task.call and yard.retained_until(task) <= now:
             for cause in task.incidents:
                 yard.close_incident(task, cause)
             yard.partition.delete(key)
             creating.forget(yard, key, task)
+            return
+        if task.call == "ISSUE" and not task.call_is_out and 0 < task.call_due == task.not_before <= now:
+            issuing.release(yard, key, task)
             return
         if 0 < task.callback_due <= now:
             owners.on_due(yard, task)

@@ -65,7 +65,7 @@ class Yard:
         elif task.call:
             task.deadline = min(filter(None, (task.call_due, task.callback_due, task.overdue_at)), default=0)
         else:
-            task.deadline = task.status_time + self.policy.retention if task.status in FINAL else task.callback_due
+            task.deadline = self.retained_until(task) if task.status in FINAL else task.callback_due
         self.partition.put(key, task)
         if task.status == ISSUING:
             self.lines[task.acs].issuing.add(key)
@@ -75,6 +75,10 @@ class Yard:
             line = self.lines[task.acs]
             line.park(key, task)
             self.resume(line)
+
+    def retained_until(self, task: Task) -> int:
+        """A final task's incidents end with it, so a late one gets the whole retention time to be seen."""
+        return (task.update_time if task.incidents else task.status_time) + self.policy.retention
 
     def resume(self, line: Line) -> None:
         """Unless the ACS is out, lets its parked tasks go on."""

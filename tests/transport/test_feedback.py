@@ -201,3 +201,25 @@ def test_a_second_failed_changes_nothing():
     for number in (1, 2):
         desk.report(task_id, "FAILED", payload={"n": number})
     assert desk.show(task_id)["resultParam"]["payload"] == {"n": 1}
+
+
+def test_a_conflict_about_a_deleted_task_stays_open_until_it_is_deleted_again():
+    desk = Desk()
+    task_id = desk.task_in("080")
+    desk.act(task_id, "delete")
+    desk.report(task_id, "FINISHED")
+    assert desk.incidents() == ["outcome-conflict"]
+    assert desk.act(task_id, "delete").code == 0
+    assert desk.incidents() == []
+    assert desk.act(task_id, "delete").code == 409
+
+
+def test_a_conflict_late_in_the_retention_time_stays_open_for_a_whole_one():
+    desk = Desk(retention=100)
+    task_id = desk.task_in("080")
+    desk.wait(99)
+    desk.report(task_id, "FINISHED")
+    desk.wait(99)
+    assert desk.incidents() == ["outcome-conflict"]
+    desk.wait(1)
+    assert (desk.incidents(), desk.show(task_id)) == ([], None)

@@ -124,8 +124,22 @@ def test_not_before_holds_a_task_across_a_restore():
     desk.restore()
     desk.wait(4.999)
     assert (desk.status(task_id), desk.waits_for(task_id)) == ("040", "not-before")
-    desk.wait(0.001)
+    desk.wait(0.101)
     assert desk.status(task_id) == "045"
+
+
+@pytest.mark.parametrize("restore", [False, True])
+def test_priority_and_then_age_decide_among_tasks_held_until_the_same_time(restore):
+    desk = Desk(issue_limit=1)
+    for _ in range(2):
+        ids = [desk.create(priority=priority, notBefore=desk.now + 5000) for priority in (5, 9, 5, 1)]
+        desk.wait(5)
+        if restore:
+            desk.restore()
+        desk.wait(0.1)
+        for position in (1, 0, 2, 3):
+            assert desk.issued()[-1] == ids[position]
+            desk.answer(ids[position], "OK")
 
 
 def test_an_operator_can_issue_ahead_of_the_time_and_the_limit():

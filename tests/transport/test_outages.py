@@ -166,3 +166,75 @@ def test_probes_keep_to_the_limit_and_pass_over_tasks_that_have_gone_on():
     for _ in range(6):
         probe = answer_next(desk, "NO_ANSWER")
         assert (probe.task_id, probe.call) == (holder.task_id, "QUERY")
+
+
+@pytest.mark.parametrize(("status", "cause"), [("045", "acs-outage"), ("068", "task-stuck")])
+def test_a_bridge_that_drops_every_call_raises_an_incident_with_its_reason(status, cause):
+    desk = Desk()
+    task_id = desk.task_in(status)
+    began = desk.now
+    for _ in range(30):
+        desk.answer(task_id, "NOT_SENT", message="no such ACS")
+        desk.next_call()
+    [incident] = desk.witness.open_incidents.values()
+    assert (incident.cause, "no such ACS" in incident.message) == (cause, True)
+    assert desk.now - began > 120_000
+
+
+def test_a_task_that_the_bridge_alone_drops_backs_off_and_has_its_own_incident():
+    desk = Desk()
+    task_id, times = desk.create(), []
+    for _ in range(5):
+        desk.task_in("050")
+        desk.answer(task_id, "NOT_SENT")
+        desk.next_call(task_id)
+        times.append(desk.now)
+    assert [later - earlier for earlier, later in pairwise(times)] == [2000, 4000, 8000, 16_000]
+    assert desk.incidents() == ["task-stuck"]
+
+
+def test_calls_to_an_acs_that_is_no_longer_configured_raise_their_tasks_incidents():
+    desk = Desk(acs_systems={"forks": {"url": ACS_URL}})
+    task_id = desk.task_in("060", agvSystemType="forks")
+    desk.restore(acs_systems={})
+    for _ in range(5):
+        answer_next(desk, "NOT_SENT")
+    assert (desk.status(task_id), desk.incidents()) == ("060", ["task-stuck"])
+
+
+@pytest.mark.parametrize("silences", [1, 4])
+def test_an_issue_lost_as_the_acs_falls_silent_spends_no_round(silences):
+    desk = Desk(issue_rounds=1)
+    task_id = desk.create()
+    desk.answer(task_id, "NO_ANSWER")
+    desk.answer(task_id, "NO_ANSWER")
+    for _ in range(silences - 1):
+        answer_next(desk, "NO_ANSWER")
+    while desk.status(task_id) == "045":
+        answer_next(desk, "UNKNOWN_TASK")
+    assert (desk.status(task_id), desk.incidents()) == ("040", [])
+
+
+def test_the_first_issues_lost_to_an_outage_spend_no_round():
+    desk, ids = in_outage("NO_ANSWER", issue_rounds=1)
+    for task_id in ids[:2]:
+        desk.answer(task_id, "NO_ANSWER")
+    answer_next(desk, "UNKNOWN_TASK")
+    desk.wait(0.1)
+    for task_id in ids:
+        desk.answer(task_id, "UNKNOWN_TASK")
+    desk.wait(60)
+    for task_id in ids:
+        desk.answer(task_id, "UNKNOWN_TASK")
+    assert [desk.status(task_id) for task_id in ids] == ["040"] * 3
+
+
+def test_a_task_that_new_settings_send_elsewhere_does_not_wait_out_its_old_acss_outage():
+    desk = Desk()
+    ids = [desk.create(), desk.create(), desk.create(agvSystemType="forks")]
+    desk.restore(acs_systems={"forks": {"url": ACS_URL}})
+    for task_id in ids:
+        desk.answer(task_id, "NOT_TAKEN")
+    desk.wait(1)
+    assert [call.acs for call in desk.calls(ids[2]) if call.call == "ISSUE"] == ["default", "forks"]
+    assert [acs["issuing"] for acs in desk.show("acs") if acs["name"] == "forks"] == [1]
