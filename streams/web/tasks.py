@@ -1,7 +1,7 @@
 """Calls about transport tasks."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 
@@ -18,6 +18,7 @@ from streams.runtime.calls import Answer
 from streams.web.allowance import ITEMS
 from streams.web.envelope import Refusal, answer
 from streams.web.kafka import NO_DATA, look_up, new_request_id, passed_on, refused, settled, write
+from streams.web.repeats import earlier_outcomes
 from streams.web.routes import Call, Routes
 from streams.web.shapes import Json, LiveTask, Page, Shape, Task, columns
 from streams.web.spreadsheet import download
@@ -112,7 +113,7 @@ def _command(call: Call, signed: Signed, task_id: int, action: Any, changes: str
     )
 
 
-async def _for_each(call: Call, work: Callable[[Any], Awaitable[ItemOutcome]], items: list[Any]) -> web.Response:
+async def _for_each(call: Call, work: Callable[[int], Awaitable[ItemOutcome]], items: Sequence[int]) -> web.Response:
     with call[ITEMS].take(len(items)):
         return answer(await asyncio.gather(*map(work, items)))
 
@@ -147,17 +148,24 @@ async def create_task(call: Call, creation: CreateTask) -> web.Response:
 
 @routes.post(f"{RPC}/create-many", "upstream", "operate", gives=list[CreationOutcome])
 async def create_tasks(call: Call, items: list[CreateTask | BadRecord]) -> web.Response:
-    """Creates many tasks, and gives the outcome of each in their order."""
+    """Creates many tasks, and gives the outcome of each in their order.
 
-    async def create(item: CreateTask | BadRecord) -> CreationOutcome:
-        outcome = refused(item) if isinstance(item, BadRecord) else await settled(write(call, item))
+    A requestId is looked up in Postgres too, so it is recognised after the retention time.
+    """
+    earlier = await earlier_outcomes(call, items)
+
+    async def create(place: int) -> CreationOutcome:
+        if isinstance(item := items[place], BadRecord):
+            outcome = refused(item)
+        else:
+            outcome = earlier.get(place) or await settled(write(call, item))
         task, repeat = _brief(outcome), outcome.code == 0 and outcome.msg.startswith("repeat")
         request_id = item.request_id if isinstance(item, CreateTask) else None
         return CreationOutcome(
             outcome.code, outcome.msg, task.task_id, task.task_code, task.task_status, repeat, request_id
         )
 
-    return await _for_each(call, create, items)
+    return await _for_each(call, create, range(len(items)))
 
 
 @routes.post(f"{RPC}/callback-result", "upstream", gives=LiveTask)

@@ -95,6 +95,7 @@ def test_bad_json_lines_are_named(check):
     ("field", "cell", "cause"),
     [
         ("bizId", "9.00100E+14", "rounded by a spreadsheet"),
+        ("bizId", "9E+14", "rounded by a spreadsheet"),
         ("priority", "1.200", "whole number"),
         ("isAutoIssue", "later", "1 or 0"),
         ("notBefore", "01/02/2027 08:00", "year first"),

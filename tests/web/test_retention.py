@@ -1,6 +1,11 @@
 from schemas.cleaning.rows import order_key
 from tests.support.waiting import eventually
-from tests.web.calls import CALLBACK, TASKS, create, data, listed
+from tests.web.calls import CALLBACK, CREATE, TASKS, create, creation, data, listed
+
+
+def live_keys(http):
+    pages = (data(http.get(f"/api/live/{domain}/rows?limit=1000")) for domain in ("transport", "cleaning"))
+    return {item["key"] for page in pages for item in page["items"]}
 
 
 def test_ended_work_is_answered_from_postgres_once_it_has_left_the_live_tables(own_site):
@@ -12,11 +17,7 @@ def test_ended_work_is_answered_from_postgres_once_it_has_left_the_live_tables(o
     data(http.post("/api/cleaning/orders", json={"siteId": "s", "areaId": "T1", "orderId": "o"}))
     live_order = data(http.post(f"{order}/cancel"))
 
-    def live_keys():
-        pages = (data(http.get(f"/api/live/{domain}/rows?limit=1000")) for domain in ("transport", "cleaning"))
-        return {item["key"] for page in pages for item in page["items"]}
-
-    eventually(lambda: not live_keys() & {str(task_id), order_key("s", "o")})
+    eventually(lambda: not live_keys(http) & {str(task_id), order_key("s", "o")})
     eventually(lambda: data(http.get(task)) == live_task)
     eventually(lambda: data(http.get(order)) == live_order)
     assert data(http.post(CALLBACK, json=callback)) == live_task
@@ -25,3 +26,33 @@ def test_ended_work_is_answered_from_postgres_once_it_has_left_the_live_tables(o
     data(http.post(f"{task}/cancel"), 409)
     assert data(http.post(f"{task}/delete"))["deleted"]
     assert listed(http, TASKS, bizId="b1", deleted=True)[0]["taskId"] == task_id
+
+
+def test_many_creations_sent_again_after_retention_make_no_second_task(own_site):
+    http = own_site.http
+    items = [
+        creation("", requestId="import-a-1"),
+        creation("", requestId="own"),
+        creation("", requestId="own", ownerService="LMS"),
+        creation("m1", requestId="own"),
+        creation("m2", requestId="import-b-1"),
+        creation("m2", requestId="import-b-2"),  # These two are answered by their business key.
+        creation("m2", requestId="own", priority=3),
+    ]
+
+    def send(*items):
+        return [(it["code"], it["repeat"], it["taskId"]) for it in data(http.post(f"{CREATE}-many", json=items))]
+
+    ids = [task_id for _, _, task_id in send(*items)]
+    assert len(set(ids)) == 5
+    data(http.post(f"{TASKS}/{ids[0]}/update", json={"pointCode2": "C3"}))
+    for task_id in set(ids):
+        event_id = data(http.post(f"{TASKS}/{task_id}/finish"))["eventId"]
+        data(http.post(CALLBACK, json={"taskId": task_id, "eventId": event_id, "result": "SUCCESS"}))
+    eventually(lambda: not {str(task_id) for task_id in ids} & live_keys(http))
+    eventually(lambda: all(data(http.get(f"{TASKS}/{task_id}"))["taskStatus"] == "070" for task_id in ids))
+
+    assert send(*items) == [(0, True, task_id) for task_id in ids]
+    assert send(*(item | {"pointCode1": "Z"} for item in items)) == [(409, False, task_id) for task_id in ids]
+    others = send(creation("m1", requestId="new"), creation("m3", requestId="own"), creation("", requestId="OWN"))
+    assert [(code, repeat) for code, repeat, _ in others] == [(0, False)] * 3

@@ -117,6 +117,12 @@ def test_without_postgres_a_task_runs_to_its_end_and_the_status_says_what_is_awa
         assert PASSWORD not in response.text + str(status)
 
 
+def test_without_postgres_many_creations_are_refused_rather_than_doubled(lone, name):
+    response = lone.http.post(f"{CREATE}-many", json=[creation(name, requestId=name)])
+    assert (response.status_code, "Postgres" in response.json()["msg"]) == (503, True)
+    assert lone.http.post(CREATE, json=creation(name)).json()["msg"] == ""
+
+
 def test_a_call_that_times_out_says_how_to_resend_and_the_resend_makes_no_second_task(lone):
     hasty = lone.start("worker-2", http_timeout=0.001)
     body = creation("")

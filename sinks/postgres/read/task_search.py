@@ -9,6 +9,8 @@ import re
 
 import asyncpg
 
+from schemas.transport.messages import IMPORTED, CreateTask
+from schemas.transport.rows import Task
 from schemas.transport.states import FINAL, WITH_OWNER
 from schemas.transport.views import TASK_CODE_PREFIX
 from sinks.postgres.read.filters import TaskFilter, words
@@ -16,6 +18,8 @@ from sinks.postgres.read.paging import Query, folded
 
 TYPE_MARK = "\t"
 """Starts the term of a business type, which no other search should meet."""
+REQUEST_MARK = "\n"
+"""The same for a requestId."""
 _COUNTED = 20_000
 
 _ID_OR_CODE = re.compile(rf"(?:{TASK_CODE_PREFIX})?([0-9]{{1,16}})", re.IGNORECASE)
@@ -41,6 +45,16 @@ _SMALLEST = f"""
         FROM unnest($4::text[]) AS it(term)
     ) AS sizes ORDER BY tasks LIMIT 1
 """
+
+
+def request_term(task: Task | CreateTask) -> str:
+    """The term that finds a task by its requestId. Every term slows the sink, so its bizId serves where it has one.
+
+    Not so for an import, which may bring the same bizIds every day.
+    """
+    if task.biz_id and not task.request_id.startswith(IMPORTED):
+        return task.biz_id.lower()
+    return task.request_id and REQUEST_MARK + task.request_id
 
 
 async def search_tasks(connection: asyncpg.Connection, wanted: TaskFilter, query: Query) -> list[asyncpg.Record]:

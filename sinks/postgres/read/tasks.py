@@ -1,18 +1,29 @@
 """Reads of transport tasks."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from functools import partial
 
 import msgspec
 
+from schemas.transport.messages import CreateTask
 from schemas.transport.rows import Task, TaskHistory
 from schemas.transport.views import history_view, task_view
+from sinks.postgres.connection import transaction
 from sinks.postgres.read.database import Database
 from sinks.postgres.read.filters import TaskFilter
 from sinks.postgres.read.paging import Page, Query, View, every_item
-from sinks.postgres.read.task_search import search_tasks
+from sinks.postgres.read.task_search import REQUEST_MARK, request_term, search_tasks
 
 _unpack = msgspec.msgpack.Decoder(Task).decode
+
+_FETCHED_AT_ONCE = 25
+# OFFSET 0 keeps the planner from joining the other way round.
+_BY_REQUEST = f"""
+    SELECT place, stored FROM unnest($1::int[], $2::text[], $3::text[]) AS asked(place, request_id, term),
+    LATERAL (SELECT task_id FROM task_transport_term WHERE term = asked.term OFFSET 0) AS found,
+    LATERAL (SELECT request_id, stored FROM task_transport_job WHERE task_id = found.task_id OFFSET 0) AS job
+    WHERE job.request_id = asked.request_id OR starts_with(asked.term, '{REQUEST_MARK}')
+"""
 
 
 class Tasks:
@@ -22,6 +33,17 @@ class Tasks:
     async def get(self, task_id: int) -> View | None:
         stored = await self._database.value("SELECT stored FROM task_transport_job WHERE task_id = $1", task_id)
         return task_view(_unpack(stored)) if stored else None
+
+    async def by_request(self, creations: Mapping[int, CreateTask]) -> AsyncIterator[tuple[int, Task]]:
+        """The tasks that each creation's requestId has made or been answered with, whatever their owner."""
+        asked = [
+            (place, creation.request_id, term)
+            for place, creation in creations.items()
+            for term in {request_term(creation), REQUEST_MARK + creation.request_id}
+        ]
+        async with self._database.connection() as connection, transaction(connection):
+            async for row in connection.cursor(_BY_REQUEST, *zip(*asked, strict=True), prefetch=_FETCHED_AT_ONCE):
+                yield row["place"], _unpack(row["stored"])
 
     async def search(self, wanted: TaskFilter, cursor: str | None = None, limit: int = 50) -> Page:
         """Newest first."""

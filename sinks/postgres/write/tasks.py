@@ -8,12 +8,12 @@ import asyncpg
 import msgspec
 
 from schemas.stored import pack
-from schemas.transport.rows import LateDelete, Task, TaskHistory, TransportEntry, TransportRow
+from schemas.transport.rows import LateDelete, Receipt, Task, TaskHistory, TransportEntry, TransportRow
 from schemas.transport.states import FINAL
 from schemas.transport.views import dispatch_param, event_id, task_code
 from sinks.postgres import tables
 from sinks.postgres.connection import transaction
-from sinks.postgres.read.task_search import TYPE_MARK
+from sinks.postgres.read.task_search import REQUEST_MARK, TYPE_MARK, request_term
 from sinks.postgres.write.bulk import Bulk, Placed, Values
 
 MINUTE = 60_000
@@ -36,11 +36,14 @@ async def write_tasks(bulk: Bulk, records: Sequence[Placed]) -> None:
     latest: dict[int, Version] = {}
     entries: list[Values] = []
     deletions: list[tuple[LateDelete, int]] = []
+    receipt_terms: list[Values] = []
     for record in records:
         batch, position = record.history(), record.position
         for packed in batch.rows:
             if type(row := _decode_row(packed)) is Task:
                 latest[row.task_id] = row, packed, position
+            elif type(row) is Receipt and row.request_id:  # Only searches use a term's time.
+                receipt_terms.append((REQUEST_MARK + row.request_id, 0, row.task_id))
         for entry in map(_decode_entry, batch.entries):
             if isinstance(entry, TaskHistory):
                 entries.append(_entry_columns(entry))
@@ -49,6 +52,7 @@ async def write_tasks(bulk: Bulk, records: Sequence[Placed]) -> None:
 
     counts: Counter[Values] = Counter()
     await _write_versions(bulk, latest.values(), counts)
+    await bulk.append(tables.task_term, receipt_terms, careful=True)
     added = await bulk.append(tables.task_history, entries)
     for deletion, position in deletions:
         await _delete_late(bulk, deletion, position, counts)
@@ -109,6 +113,7 @@ def _terms(task: Task) -> list[Values]:
         task.point_code3.lower(),
         task.point_code4.lower(),
         task.external_task_no.lower(),
+        request_term(task),
     }
     return [(word, task.create_time, task.task_id) for word in words if word]
 

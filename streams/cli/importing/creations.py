@@ -11,11 +11,11 @@ from typing import Any
 import msgspec
 
 from schemas.fields import MAX_RECORD_BYTES, dump_json, parse_json
-from schemas.transport.messages import CreateTask
+from schemas.transport.messages import IMPORTED, CreateTask
 
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _WHOLE_NUMBER = re.compile(r"'?([+-]?\d{1,20})(?:[.,]00?)?")
-_ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T ]*?(?<=[T 日])(\d\d?)(:.*))?")
 _MILLISECONDS = re.compile(r"\d{13}")
@@ -76,7 +76,7 @@ class Creations:
         own = content.get("requestId")
         digest = blake2b(_sorted_json([self._batch, own or content]), digest_size=16).digest()
         self._occurrences[digest] += 1
-        return f"import-{digest.hex()}-{1 if own else self._occurrences[digest]}"
+        return f"{IMPORTED}{digest.hex()}-{1 if own else self._occurrences[digest]}"
 
     def _value(self, name: str, value: Any) -> Any:
         """Undoes what spreadsheets and keyboards do to a cell. None is a field not given."""
