@@ -9,6 +9,7 @@ import msgspec
 from aiohttp import web
 from aiokafka.errors import KafkaError
 
+from schemas.partitioning import partition_of
 from schemas.record import BadRecord, Record
 from sinks.kafka import Publisher
 from streams.runtime.calls import Answer
@@ -77,19 +78,29 @@ async def settled(pending: Awaitable[Answer]) -> Answer:
         return refused(error)
 
 
-async def hand_over(call: Call, items: list[Any]) -> web.Response:
-    """Gives Kafka the good items in their order, without waiting for the rules, and names the bad ones."""
+async def hand_over(call: Call, items: list[Any], *, until_applied: bool = False) -> web.Response:
+    """Gives Kafka the good items in their order, and names the bad ones."""
     faults = {index: item for index, item in enumerate(items) if isinstance(item, BadRecord)}
     records = {index: item for index, item in enumerate(items) if isinstance(item, Record)}
     remedy = "some of it may have arrived. Send all of it again; repeats are harmless"
-    sending = asyncio.wait_for(_send(call[PUBLISHER], records), call[SETTINGS].http_timeout)
-    faults |= await through_kafka(sending, remedy)
+    sending = _apply(call, records) if until_applied else _send(call[PUBLISHER], records)
+    faults |= await through_kafka(asyncio.wait_for(sending, call[SETTINGS].http_timeout), remedy)
     receipt = Receipt(len(items) - len(faults), [RefusedItem(index, str(faults[index])) for index in sorted(faults)])
     if not faults:
         return answer(receipt)
     first = receipt.refused[0]
     summary = f"item {first.index}: {first.msg} ({len(faults)} refused, {receipt.accepted} accepted)"
     return answer(receipt, summary if len(items) > 1 else first.msg, refusal_for(faults[first.index]).code)
+
+
+async def _apply(call: Call, records: dict[int, Record]) -> dict[int, BadRecord]:
+    """A partition applies a topic's records in their order, so only its last one is waited for."""
+    settings = call[SETTINGS]
+    last = {partition_of(record.key().encode(), settings.partitions): index for index, record in records.items()}
+    awaited = [records.pop(index) for index in last.values()]
+    faults = await _send(call[PUBLISHER], records)
+    await asyncio.gather(*(call[GATEWAY].call(record, settings.http_timeout) for record in awaited))
+    return faults
 
 
 async def _send(publisher: Publisher, records: dict[int, Record]) -> dict[int, BadRecord]:

@@ -47,8 +47,8 @@ async def _live(call: Call, about: AboutSite, key: str, name: str) -> web.Respon
 
 @routes.post("/api/cleaning/heartbeats", "badge", gives=Receipt)
 async def beat(call: Call, items: list[Heartbeat | BadRecord]) -> web.Response:
-    """Takes badges' heartbeats, and answers once Kafka has them."""
-    return await hand_over(call, items)
+    """Takes badges' heartbeats, and answers once they are in effect."""
+    return await hand_over(call, items, until_applied=True)
 
 
 @routes.post(ORDERS, "upstream", "operate", gives=Order)

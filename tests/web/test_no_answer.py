@@ -46,6 +46,11 @@ async def test_each_item_of_a_batch_that_times_out_has_its_request_id(http):
     assert outcomes[1]["requestId"] == "mine"
 
 
+async def test_a_heartbeat_that_no_worker_applies_times_out(http):
+    beat = {"siteId": "s", "cleanerId": "ann", "areaIds": ["T1"], "batteryLevel": 80}
+    data(await http.post("/api/cleaning/heartbeats", json=beat), 504)
+
+
 async def test_batches_past_the_allowance_of_items_are_turned_away(http):
     body = {"taskIds": list(range(1, MAX_CALLS * ITEMS_PER_CALL + 2))}
     responses = await asyncio.gather(*(http.post(f"{TASKS}/bulk/retry", json=body) for _ in range(2)))

@@ -11,7 +11,7 @@ def staffed(http, site_id, cleaner_id="c1"):
     heartbeat = {"siteId": site_id, "cleanerId": cleaner_id, "areaIds": ["T1"], "batteryLevel": 80}
     data(http.post("/api/cleaning/heartbeats", json=heartbeat))
     site = f"/api/cleaning/sites/{quote(site_id, safe='')}"
-    eventually(lambda: data(http.get(f"{site}/cleaners/{quote(cleaner_id, safe='')}")))
+    data(http.get(f"{site}/cleaners/{quote(cleaner_id, safe='')}"))
     return site
 
 
@@ -64,3 +64,15 @@ def test_bad_calls_are_refused_with_their_cause(http, name):
         (http.get(f"{site}x/board"), 404, "no site"),
     ]:
         assert (response.status_code, words in response.json()["msg"]) == (status, True), response.text
+
+
+def test_a_heartbeat_that_has_been_answered_is_in_effect(http, name):
+    def beat(site, cleaner):
+        return {"siteId": f"{name}-{site}", "cleanerId": cleaner, "areaIds": ["T1"], "batteryLevel": 80}
+
+    singles = [[beat(site, "ann")] for site in range(20)]
+    for beats in *singles, [beat(site, cleaner) for cleaner in ("bo", "cy") for site in range(5)]:
+        assert data(http.post("/api/cleaning/heartbeats", json=beats))["accepted"] == len(beats)
+        for sent in reversed(beats):
+            cleaner = http.get(f"/api/cleaning/sites/{sent['siteId']}/cleaners/{sent['cleanerId']}")
+            assert data(cleaner)["status"] == "IDLE"
