@@ -2,8 +2,11 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import islice
 from secrets import token_hex
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO, Self
 
 import click
@@ -70,10 +73,8 @@ class Api:
         return self._open(self._send("GET", path, params=given(query or {})))["data"]
 
     def post(self, path: str, body: Any) -> Any:
-        try:
+        with self._faults_explained():
             content = dump_json(body)
-        except UnicodeEncodeError:
-            raise click.UsageError("an argument is not valid text: check the terminal's encoding") from None
         envelope = self._open(self._send("POST", path, content=content, headers={"Content-Type": "application/json"}))
         if envelope.get("msg"):
             output.say(envelope["msg"], err=True)
@@ -116,14 +117,18 @@ class Api:
     def download(self, path: str, filters: Fields, target: BinaryIO) -> None:
         if self.as_json:
             raise click.UsageError("export writes CSV; for JSON, use `list --limit 0 --json`")
-        response = self._send("GET", path, params=given(filters))
-        if not response.headers.get("Content-Type", "").startswith("text/csv"):
-            self._open(response)
-        elif target.isatty():
-            for line in response.content.decode("utf-8-sig").splitlines():
-                output.say(line)
-        else:
-            target.write(response.content)
+        with TemporaryFile() as whole:  # So a download that breaks off writes nothing.
+            with self._faults_explained(), self._client.stream("GET", path, params=given(filters)) as response:
+                if not response.headers.get("Content-Type", "").startswith("text/csv"):
+                    response.read()
+                    self._open(response)
+                whole.writelines(response.iter_bytes())
+            whole.seek(0)
+            if target.isatty():
+                for line in whole:
+                    output.say(line.decode("utf-8-sig").rstrip("\r\n"))
+            else:
+                copyfileobj(whole, target)
 
     def show_list(self, path: str, filters: Fields, limit: int, columns: Mapping[str, str]) -> None:
         items = list(islice(self.search(path, filters, limit and limit + 1), limit + 1 if limit else None))
@@ -166,8 +171,13 @@ class Api:
         return entries
 
     def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        try:
+        with self._faults_explained():
             return self._client.request(method, path, **options)
+
+    @contextmanager
+    def _faults_explained(self) -> Iterator[None]:
+        try:
+            yield
         except UnicodeEncodeError:
             raise click.UsageError("an argument is not valid text: check the terminal's encoding") from None
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:

@@ -63,12 +63,14 @@ def field(flags: str, name: str, help: str = "", **options: Any) -> Decorator:
     return click.option(*flags.split(), name, help=help, **options)
 
 
-def narrowing(flags: str, name: str, help: str = "", **options: Any) -> Decorator:
-    """A filter. It may be repeated but not blank: an unset shell variable must not widen a bulk action."""
+def narrowing(flags: str, name: str, help: str = "", *, several: bool = False, **options: Any) -> Decorator:
+    """A filter. It may not be blank: an unset shell variable must not widen a bulk action."""
 
     def joined(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str | None:
         if not all(value.strip(", \t") for value in values):
             raise click.BadParameter("must not be blank")
+        if len(values) > 1 and not several:
+            raise click.BadParameter("may be given only once")
         return ",".join(values) or None
 
     return field(flags, name, help, multiple=True, callback=joined, **options)

@@ -93,6 +93,7 @@ def test_retry_by_filter_asks_first_and_has_a_dry_run(cli, mine):
         ("task", "cancel", "--yes"),
         ("task", "cancel", "--yes", "--status", "040", "--biz-id", ""),
         ("task", "cancel", "5", "--status", "040"),
+        ("task", "list", "--point", "A", "--point", "B"),
         ("task", "show", "PAL-1"),
         ("task", "list", "--since", "yesterday"),
         ("order", "show", "airport", " "),
@@ -142,6 +143,12 @@ def test_an_order_from_the_pool_to_its_end(cli, mine):
     assert "COMPLETED" in cli("order", "export", "--site", site).stdout
     assert "DIRECT_DISPATCH" in cli("tail", "cleaning.history", "--all").stdout
     assert "CleanerRow" in cli("tail", "cleaning.changelog", "--all").stdout
+
+
+def test_a_list_of_cleaners_that_is_cut_says_so(cli, running_site, mine):
+    beats = [{"siteId": mine, "cleanerId": f"c{n}", "areaIds": ["T1"], "batteryLevel": 80} for n in range(201)]
+    running_site.http.post("/api/cleaning/heartbeats", json=beats)
+    assert cli("cleaner", "list", mine).stderr == "These are 200 of 201 cleaners.\n"
 
 
 def test_a_dead_letter_is_shown_and_replayed_once(cli, running_site, mine):

@@ -17,7 +17,7 @@ HEADER = "ownerService,handleCode,acsTaskType,vehicleCode,pointCode1,pointCode2,
 
 @contextmanager
 def gateway(site, losses):
-    """Passes POSTs on to the site, and loses the first answers on their way back."""
+    """Passes POSTs on to the site, and loses the first answers on their way back. A GET breaks off midway."""
     remaining = iter(range(losses, -100, -1))
 
     class Handler(BaseHTTPRequestHandler):
@@ -27,6 +27,9 @@ def gateway(site, losses):
             self.send_response(502 if lost else answer.status_code)
             self.end_headers()
             self.wfile.write(b"<h1>Bad Gateway</h1>" if lost else answer.content)
+
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/csv\r\nContent-Length: 99\r\n\r\ntaskId\r\n")
 
         def log_message(self, *_):
             pass
@@ -45,6 +48,12 @@ def test_nothing_listens(offline, arguments):
     result = offline(*arguments, "--url", url, code=3, input=f"{HEADER}WMS,IN,MOVE")
     assert f"Cannot reach Taskyard at {url}" in result.stderr
     assert "--request-id" not in result.stderr
+
+
+def test_an_export_that_breaks_off_writes_no_file(offline, tmp_path):
+    with gateway(None, losses=0) as url:
+        offline("task", "export", "--url", url, "--output", tmp_path / "tasks.csv", code=3)
+    assert not (tmp_path / "tasks.csv").exists()
 
 
 def test_tail_without_kafka(offline):

@@ -50,7 +50,11 @@ def list_cleaners(api: "Api", site: str) -> None:
     if api.as_json:
         return output.print_json(board)
     output.table(board["cleaners"], COLUMNS, "No cleaner has sent a heartbeat.")
-    return output.section("Pool", board["pool"], ORDER_COLUMNS)
+    output.section("Pool", board["pool"], ORDER_COLUMNS)
+    for part, name in ("cleaners", "cleaners"), ("pool", "orders in the pool"):
+        if len(board[part]) < board["counts"][part]:
+            output.say(f"These are {len(board[part])} of {board['counts'][part]} {name}.", err=True)
+    return None
 
 
 @command.command()

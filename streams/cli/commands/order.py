@@ -50,8 +50,8 @@ filters = stacked(
     narrowing("--site", "site_id"),
     narrowing("--area", "area_id", "With all that lies under it."),
     narrowing("--cleaner", "assignee_id"),
-    narrowing("--status", "status", "States, such as PENDING,QUEUED."),
-    narrowing("--priority", "priority", "Such as P0,P1."),
+    narrowing("--status", "status", "States, such as PENDING,QUEUED.", several=True),
+    narrowing("--priority", "priority", "Such as P0,P1.", several=True),
     options.created,
 )
 

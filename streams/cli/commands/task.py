@@ -59,13 +59,13 @@ class TaskId(click.ParamType):
 one_task = click.argument("task", type=TaskId())
 filters = stacked(
     narrowing("--find", "q", "An id, code, business id, carrier, point or the ACS's number."),
-    narrowing("--status", "status", "States, such as 040,090."),
+    narrowing("--status", "status", "States, such as 040,090.", several=True),
     narrowing("--owner", "owner_service"),
     narrowing("--biz-type", "biz_type"),
     narrowing("--biz-id", "biz_id"),
     narrowing("--carrier", "vehicle_code"),
     narrowing("--point", "point_code"),
-    narrowing("--callback", "callback_status", "PENDING, SUCCESS or FAILED."),
+    narrowing("--callback", "callback_status", "PENDING, SUCCESS or FAILED.", several=True),
     narrowing("--incident", "incident_cause", "The cause of an open incident."),
     options.created,
 )
