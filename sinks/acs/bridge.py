@@ -66,7 +66,7 @@ class _Bridge:
                     finally:
                         watching.cancel()
             except (KafkaError, OSError) as error:
-                self._health.failing("commands", f"cannot read commands from Kafka: {error}")
+                self._health.failing("commands", f"cannot read commands from Kafka: {type(error).__name__}")
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def _dispatch(self, claims: Claims) -> None:
@@ -118,7 +118,7 @@ class _Bridge:
             try:
                 await self._publisher.send(*batch)
             except (KafkaError, OSError) as error:
-                self._health.failing("results", f"cannot write results to Kafka: {error!r}")
+                self._health.failing("results", f"cannot write results to Kafka: {type(error).__name__}")
                 await asyncio.sleep(RETRY_SECONDS)
             else:
                 return self._health.well("results")

@@ -8,6 +8,7 @@ from confluent_kafka import Producer
 
 from schemas import topics
 from schemas.codec import Codec
+from schemas.settings import Settings
 from sinks.acs import claims
 from sinks.acs.bridge import run_bridge
 from sinks.acs.claims import Claims
@@ -111,3 +112,12 @@ async def test_a_bridge_that_wakes_cannot_claim_what_another_has_sent(site, acs,
         assert len(sent_by_other) == 1
         site.send(later := command("QUERY"))
         assert await eventually_async(sleeper.take) == [Codec().encode(later)]
+
+
+async def test_a_bridge_without_kafka_waits_and_says_so():
+    health = Health()
+    bridge = asyncio.create_task(run_bridge(Settings(kafka_brokers=f"127.0.0.1:{free_port()}"), Codec(), health))
+    await eventually_async(lambda: health.problems.get("commands", "").startswith("cannot read commands from Kafka"))
+    assert not bridge.done()
+    await stop(bridge)
+    assert bridge.cancelled()

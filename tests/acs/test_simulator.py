@@ -1,8 +1,10 @@
 import json
+from contextlib import ExitStack
 
 import pytest
 
-from streams.local.acs import Faults, SimulatedAcs
+from streams.local.acs import Entry, Faults, SimulatedAcs
+from streams.local.simulate import _journal
 
 LATER = 10**6
 
@@ -89,3 +91,10 @@ def test_it_goes_on_from_its_log():
     after.restore(log, LATER)
     assert (feedback(after), after.moves) == (["EXECUTING", "PICKED", "FINISHED"], {"1": 1, "3": 1})
     assert issue(after, "2", "refuse-once").status == 200
+
+
+def test_a_journal_drops_the_line_that_a_crash_cut_short(tmp_path):
+    (tmp_path / "acs.jsonl").write_text('{"time":1,"task":"1","what":"REFUSED"}\n{"time":2,"ta')
+    with ExitStack() as files:
+        _journal(files, tmp_path, "acs.jsonl", Entry)[1](Entry(3, "3", "HELD"))
+        assert _journal(files, tmp_path, "acs.jsonl", Entry)[0] == [Entry(1, "1", "REFUSED"), Entry(3, "3", "HELD")]
