@@ -4,6 +4,7 @@ import asyncio
 import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -11,7 +12,7 @@ import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from schemas.fields import MAX_BATCH_LENGTH, MAX_NESTING, parse_json
+from schemas.fields import MAX_BATCH_LENGTH, MAX_NESTING, MAX_RECORD_BYTES, parse_json
 from schemas.record import BadRecord, Record
 from streams.web.envelope import Refusal
 
@@ -21,7 +22,9 @@ R = TypeVar("R", bound=Record)
 
 # In a URL, the plus of a time's offset reads as a blank unless it is encoded, which few people remember.
 _LOST_PLUS = re.compile(r"^(\d{4}-\d\d-\d\dT[\d:.]{5,18}) (\d\d:?\d\d)$")
-_split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
+# As a list, millions of tiny items would be built before they could be counted. A Struct skips what is past its fields.
+_PLACES = [(f"item{place}", msgspec.Raw, None) for place in range(MAX_BATCH_LENGTH + 1)]
+_decode_head = msgspec.json.Decoder(msgspec.defstruct("Head", _PLACES, array_like=True)).decode
 
 
 async def read_body(request: web.Request, limit: int, timeout: float) -> bytes:
@@ -53,6 +56,8 @@ def _decode(decode: Any, text: bytes | msgspec.Raw) -> Any:
 
 def json_fields(text: bytes | msgspec.Raw) -> dict[str, Any]:
     """No body at all gives no fields."""
+    if len(text) > MAX_RECORD_BYTES:
+        raise BadRecord("too-large", f"the item has {len(text)} bytes; the limit is {MAX_RECORD_BYTES}")
     fields = _decode(parse_json, text) if text else {}
     if not isinstance(fields, dict):
         raise BadRecord("not-json", "expected a JSON object")
@@ -61,9 +66,11 @@ def json_fields(text: bytes | msgspec.Raw) -> dict[str, Any]:
 
 def json_items(body: bytes, model: type[R]) -> list[R | BadRecord]:
     """Reads one object or an array of them. A bad item spoils only itself."""
-    texts = _decode(_split_array, body) if body.startswith(b"[") else [body]
+    texts = [body]
+    if body.startswith(b"["):
+        texts = list(takewhile(bool, msgspec.structs.astuple(_decode(_decode_head, body))))
     if len(texts) > MAX_BATCH_LENGTH:
-        raise Refusal(413, f"the array has {len(texts)} items; the limit is {MAX_BATCH_LENGTH}")
+        raise Refusal(413, f"the array is longer than the limit of {MAX_BATCH_LENGTH} items")
     items: list[R | BadRecord] = []
     for text in texts:
         try:
