@@ -105,12 +105,12 @@ class Api:
         return self.post(path, body)
 
     def search(self, path: str, filters: Fields, limit: int = 0) -> Iterator[Any]:
-        """Every match, newest first. `limit` only sizes the pages."""
+        """The items of every page. `limit` only sizes the pages."""
         page = {"next": None}
         while True:
             paging = {"limit": min(limit or MAX_BATCH_LENGTH, MAX_BATCH_LENGTH), "cursor": page["next"]}
             page = self.get(path, {**filters, **paging})
-            yield from page["items"] or ()
+            yield from page["items"]
             if not page["next"]:
                 return
 
@@ -160,15 +160,10 @@ class Api:
     def _history(self, path: str) -> list[Any] | None:
         """None while Postgres is away, which must not hide the live state."""
         try:
-            page = self.get(f"{path}/history")
-            entries: list[Any] = page["items"]
-            while page.get("next"):
-                page = self.get(f"{path}/history", {"cursor": page["next"]})
-                entries += page["items"]
+            return list(self.search(f"{path}/history", {}))
         except Unavailable as error:
             output.say(f"No history: {error.message}", err=True)
             return None
-        return entries
 
     def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
         with self._faults_explained():
