@@ -20,6 +20,8 @@ from schemas.topics import MAX_OUTPUT_BYTES, TOPIC_OF
 REQUEST_TIMEOUT_MS = 10_000
 
 Headers = Sequence[tuple[str, bytes]]
+Raw = tuple[str, int | None, bytes | None, bytes | None]
+"""Topic, partition, key and value."""
 
 
 def client_options(settings: KafkaSettings) -> dict[str, Any]:
@@ -89,11 +91,13 @@ class Publisher:
             outgoing.append((settings.topic(topic), partition, key or None, value))
         await self.send_raw(outgoing, headers)
 
-    async def send_raw(
-        self, outgoing: Iterable[tuple[str, int | None, bytes | None, bytes | None]], headers: Headers = ()
-    ) -> None:
-        """Sends each (topic, partition, key, value) as it is."""
+    async def send_raw(self, outgoing: Iterable[Raw], headers: Headers = ()) -> None:
+        """Sends each record as it is."""
         client = self._producer or await self._connected()
+        # It goes on when the caller gives up, so that its own time limit still ends the retries.
+        await asyncio.shield(self._deliver(client, outgoing, headers))
+
+    async def _deliver(self, client: AIOKafkaProducer, outgoing: Iterable[Raw], headers: Headers) -> None:
         try:
             async with asyncio.timeout(2 * REQUEST_TIMEOUT_MS / 1000):
                 deliveries = [

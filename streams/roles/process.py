@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
+import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -16,6 +18,8 @@ from schemas.registry import RegistryError
 from schemas.settings import Settings
 from streams.roles.configuration import Misconfigured, load_settings
 from streams.runtime.topics import UnsafeTopics
+
+STOP_WITHIN_SECONDS = 30
 
 Role = Callable[[Settings], Awaitable[None]]
 
@@ -63,7 +67,15 @@ def run_role(name: str, role: Role) -> None:
 
 async def _until_signalled(role: Role, settings: Settings) -> None:
     work = asyncio.ensure_future(role(settings))
+    last_resort = threading.Timer(STOP_WITHIN_SECONDS, os._exit, [1])  # Safe: every role survives a kill.
+    last_resort.daemon = True
+
+    def stop() -> None:
+        if not last_resort.is_alive():
+            last_resort.start()
+            work.cancel()
+
     for number in signal.SIGINT, signal.SIGTERM:
-        asyncio.get_running_loop().add_signal_handler(number, lambda: work.cancelling() or work.cancel())
+        asyncio.get_running_loop().add_signal_handler(number, stop)
     with suppress(asyncio.CancelledError):
         await work

@@ -4,6 +4,7 @@ import asyncio
 
 import msgspec
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import KafkaError
 
 BARRIER_KEY = b"\0barrier"
 CHECKPOINT_KEY = b"\0checkpoint"
@@ -28,6 +29,8 @@ async def replay(
     reader: AIOKafkaConsumer, changelog: TopicPartition, barrier: int
 ) -> tuple[dict[str, bytes], Checkpoint | None]:
     """Reads up to the barrier's offset. Whatever came before it is then committed or aborted, and none is missed."""
+    if barrier < 0:  # As a broker may answer a batch that was sent twice.
+        raise KafkaError("the barrier's offset is unknown")
     rows: dict[str, bytes] = {}
     reader.assign([changelog])
     async with asyncio.timeout(NO_PROGRESS_TIMEOUT) as patience:

@@ -1,20 +1,32 @@
 """One partition of a domain's input topics: where to read, what is there, and how far behind the reading is."""
 
+from bisect import bisect
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from itertools import accumulate
+from operator import attrgetter
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from schemas.settings import Settings
 from schemas.topics import Topic
 from sinks import kafka
+from sinks.aiokafka_overrides import fetch_only_when_drained
 from streams.domain import Domain
 from streams.runtime.changelog import Checkpoint
 
 FETCH_BYTES = 512 * 1024
+"""Compressed, so a fetch can hold far more. The next two bound what one transaction takes from one topic."""
+BATCH_RECORDS = 10_000
+BATCH_BYTES = 2 * 1024 * 1024
 
 Offsets = dict[TopicPartition, int]
 ReportLoss = Callable[[Topic, str], None]
+
+
+def _fitting(records: list[ConsumerRecord]) -> int:
+    sizes = list(accumulate(map(attrgetter("serialized_value_size"), records[:BATCH_RECORDS])))
+    return max(1, bisect(sizes, BATCH_BYTES))
 
 
 class Inputs:
@@ -22,13 +34,14 @@ class Inputs:
         self._settings, self._changelog = settings, domain.changelog
         self.topics = {TopicPartition(settings.topic(topic), number): topic for topic in domain.inputs}
         self.positions: Offsets = {}
+        self._fetched: dict[TopicPartition, list[ConsumerRecord]] = {}
         self._reader = kafka.consumer(settings, max_partition_fetch_bytes=FETCH_BYTES)
         # Its own connection, so that it never waits behind a long poll. It also sees past open transactions.
         self._probe = kafka.consumer(settings, isolation_level="read_uncommitted")
 
     async def open(self, clients: AsyncExitStack, checkpoint: Checkpoint | None, report_loss: ReportLoss) -> None:
         """Goes to where the checkpoint says, or as near as Kafka still allows."""
-        await kafka.started(clients, self._reader)
+        fetch_only_when_drained(await kafka.started(clients, self._reader))
         await kafka.started(clients, self._probe)
         stored = checkpoint.offsets if checkpoint else await self._group_offsets()
         if stored and not checkpoint:
@@ -48,10 +61,20 @@ class Inputs:
             self.positions[tp] = position
 
     async def poll(self, timeout_ms: int) -> dict[Topic, list[ConsumerRecord]]:
-        """All that has arrived. The next fetch is on its way while the caller works."""
-        fetched = await self._reader.getmany(timeout_ms=timeout_ms)
-        self.positions = {tp: await self._reader.position(tp) for tp in self.topics}
-        return {self.topics[tp]: records for tp, records in fetched.items()}
+        """What has arrived, as far as it suits one transaction. The next fetch is on its way while the caller works."""
+        if not self._fetched:
+            self._fetched = await self._reader.getmany(timeout_ms=timeout_ms)
+        batch, rest = {}, {}
+        for tp, records in self._fetched.items():
+            count = _fitting(records)
+            batch[self.topics[tp]] = records[:count]
+            if count < len(records):
+                rest[tp] = records[count:]
+        self._fetched = rest
+        self.positions = {
+            tp: rest[tp][0].offset if tp in rest else await self._reader.position(tp) for tp in self.topics
+        }
+        return batch
 
     async def ends(self) -> Offsets:
         ends: Offsets = await self._probe.end_offsets(list(self.topics))

@@ -49,7 +49,8 @@ def wanted(settings: Settings, topic: Topic, brokers: int) -> TopicState:
     if topic.kind == "changelog":  # Only closed segments are compacted, and a restore reads all the others.
         config |= {"cleanup.policy": "compact", "segment.bytes": str(64 * 1024 * 1024), "segment.ms": str(HOUR)}
     else:
-        config |= {"cleanup.policy": "delete", "retention.ms": str(topic.retention_ms)}
+        keep = topic.retention_ms  # Only closed segments are deleted.
+        config |= {"cleanup.policy": "delete", "retention.ms": str(keep), "segment.ms": str(keep // 6)}
     return TopicState(settings.topic(topic), settings.partitions, replication, config)
 
 

@@ -3,13 +3,17 @@
 import asyncio
 import os
 
+import msgspec
 import pytest
 
 from schemas import topics
 from schemas.fields import MAX_RECORD_BYTES
 from schemas.transport.messages import AcsFeedback, CallbackResult
+from streams.runtime import inputs
 from streams.runtime import lane as lanes
+from streams.runtime.changelog import CHECKPOINT_KEY, Checkpoint
 from tests.runtime.tally import say
+from tests.support import kafka
 from tests.support.waiting import eventually_async
 
 pytestmark = pytest.mark.settings(partitions=1)
@@ -42,6 +46,18 @@ async def test_bad_inputs_become_dead_letters_with_their_bytes_and_the_next_is_p
         _, start = letters.get(part.letter_id, (None, b""))
         letters[part.letter_id] = part.cause, None if part.value_is_null else start + part.value
     assert list(letters.values()) == bad
+
+
+async def test_a_fetch_that_is_too_much_for_one_transaction_takes_several(bench, monkeypatch):
+    monkeypatch.setattr(inputs, "BATCH_RECORDS", 7)
+    await bench.send(*[say(1)] * 20)
+    await bench.open()
+
+    assert await bench.said(20) == [("add", 1, count) for count in range(1, 21)]
+    changelog = kafka.read_raw(bench.settings, topics.TRANSPORT_CHANGELOG)
+    checkpoints = [msgspec.msgpack.decode(m.value(), type=Checkpoint) for m in changelog if m.key() == CHECKPOINT_KEY]
+    offsets = [checkpoint.offsets[topics.ACS_FEEDBACK.label] for checkpoint in checkpoints]
+    assert list(filter(None, offsets)) == [7, 14, 20]
 
 
 async def test_records_of_an_aborted_upstream_transaction_have_no_effect(bench):

@@ -8,12 +8,12 @@ from contextlib import AsyncExitStack
 import httpx
 import pytest
 from aiokafka import TopicPartition
+from aiokafka.consumer import fetcher
 from aiokafka.consumer.fetcher import READ_COMMITTED, PartitionRecords
 from aiokafka.errors import NodeNotReadyError
 from aiokafka.producer import sender
 from aiokafka.producer.transaction_manager import TransactionManager
-from aiokafka.record.default_records import DefaultRecordBatchBuilder
-from aiokafka.record.memory_records import MemoryRecords
+from aiokafka.record.default_records import DefaultRecordBatchBuilder, _DefaultRecordBatchBuilderPy
 from confluent_kafka import Consumer
 from confluent_kafka import TopicPartition as Place
 
@@ -21,6 +21,7 @@ from schemas import topics
 from schemas.codec import Codec
 from sinks import kafka as clients
 from sinks.health import Health
+from streams.runtime.inputs import Inputs
 from streams.runtime.lane import Services
 from streams.runtime.worker import Worker
 from tests.runtime.tally import TALLY, say
@@ -35,10 +36,42 @@ TP = TopicPartition("topic", 0)
 def test_an_empty_control_batch_is_passed_over():
     batch = DefaultRecordBatchBuilder(2, 0, True, 7, 0, 0, 1000).build()
     struct.pack_into(">hi", batch, 21, 0x30, 0)  # Attributes: transactional and control. Last offset delta: 0.
-    records = PartitionRecords(TP, MemoryRecords(bytes(batch)), [], 0, None, None, False, READ_COMMITTED)
+    records = PartitionRecords(TP, fetcher.MemoryRecords(bytes(batch)), [], 0, None, None, False, READ_COMMITTED)
 
     assert list(records) == []
     assert records.next_fetch_offset == 1
+
+
+@pytest.mark.parametrize("compression", ["none", "zstd"])
+async def test_a_header_name_that_is_not_utf8_stops_no_partition(bench, compression):
+    class BadName(str):
+        def encode(self, *_):
+            return b"\xff\xfe"
+
+    await bench.send(say(1))
+    async with clients.producer(
+        bench.settings, compression_type=None if compression == "none" else compression
+    ) as sender:
+        batch = sender.create_batch()
+        batch._builder = _DefaultRecordBatchBuilderPy(2, 0 if compression == "none" else 4, 0, -1, -1, 0, 10_000)
+        batch._set_producer_state = batch._builder.set_producer_state
+        for headers in [], [(BadName(), b"v")], []:
+            batch.append(timestamp=None, key=None, value=bench.codec.encode(say(1)), headers=headers)
+        await (await sender.send_batch(batch, bench.settings.topic(topics.ACS_FEEDBACK), partition=0))
+    await bench.send(say(1))
+
+    await bench.open()
+
+    assert await bench.said(5) == [("add", 1, count) for count in range(1, 6)]
+
+
+async def test_no_long_poll_for_quiet_topics_begins_while_a_busy_one_has_records_waiting(bench):
+    await bench.send(say(1))
+    async with AsyncExitStack() as stack:
+        inputs = Inputs(bench.settings, TALLY, 0)
+        await inputs.open(stack, None, print)
+        waiting = await eventually_async(lambda: [*inputs._reader._fetcher._records.values()])
+        assert waiting[0].calculate_backoff() > 60
 
 
 async def test_sequence_numbers_wrap_to_zero():
