@@ -1,0 +1,1 @@
+"""Benchmarks. They use the tests' real servers."""
