@@ -21,7 +21,7 @@ from sinks.acs.protocol import AcsProtocol, outcome_of
 MAX_ANSWER_BYTES = 1024 * 1024
 KEEP_ALIVE_SECONDS = 1.5
 """Less than common servers keep an idle connection: a request that crosses their close has an unknown outcome."""
-_EXPIRED = "the command expired before the bridge could send it"
+_EXPIRED = "the command was too near its expiry, or past it, when its turn came"
 
 
 class _Expired(Exception):
@@ -73,8 +73,11 @@ class _Wire(httpcore.AsyncNetworkStream):
 
 
 class AcsClient:
-    def __init__(self, protocol: AcsProtocol) -> None:
+    def __init__(self, protocol: AcsProtocol, command_expiry: float) -> None:
         self._protocol, self._acs = protocol, protocol.acs
+        # A call ends at its command's expiry. One that is cut short has an unknown outcome, which costs its task far
+        # more than one that was never begun.
+        self._least_seconds = min(self._acs.acs_timeout, command_expiry / 2)
         url = httpx.URL(self._acs.acs_url)
         self._origin = httpcore.URL(str(url)).origin
         self._tls = ssl.create_default_context() if url.scheme == "https" else None
@@ -90,7 +93,7 @@ class AcsClient:
             began = time.time()
             asked_at = int(began * 1000)
             seconds = min(self._acs.acs_timeout, command.expires_at / 1000 - began)
-            if seconds <= 0:
+            if seconds < self._least_seconds:
                 return outcome_of(command, "NOT_SENT", asked_at, _EXPIRED)
             try:
                 request = self._request(command)

@@ -10,6 +10,7 @@ import structlog
 from prometheus_client import Counter as Metric
 from prometheus_client import Gauge, Histogram
 
+from schemas.settings import Settings
 from schemas.settings.acs import AcsSettings
 from schemas.transport.messages import AcsCommand, AcsResult
 from sinks.acs.client import AcsClient
@@ -43,8 +44,10 @@ def load_protocol(settings: AcsSettings, name: str) -> AcsProtocol:
 
 
 class Dispatcher:
-    def __init__(self, settings: AcsSettings, report: Callable[[AcsResult], None]) -> None:
-        self._clients = {name: AcsClient(load_protocol(settings, name)) for name in settings.acs_names()}
+    def __init__(self, settings: Settings, report: Callable[[AcsResult], None]) -> None:
+        self._clients = {
+            name: AcsClient(load_protocol(settings, name), settings.command_expiry) for name in settings.acs_names()
+        }
         self._report = report
         self._queues: dict[int, deque[AcsCommand]] = {}
         """By task id. The first command of each is under way."""

@@ -63,8 +63,8 @@ async def serve():
         yield start
 
 
-def client_of(url, **values):
-    return AcsClient(load_protocol(Settings(acs_url=url, **values), "default"))
+def client_of(url, command_expiry=20, **values):
+    return AcsClient(load_protocol(Settings(acs_url=url, **values), "default"), command_expiry)
 
 
 async def test_calls_share_a_connection_and_carry_the_token(serve):
@@ -139,14 +139,15 @@ async def test_an_endless_answer_is_cut_off(serve):
 
 async def test_expiry_resets_the_connection_so_that_the_kernel_sends_no_more(serve):
     server = await serve(silent)
-    assert (await client_of(server.url, acs_timeout=600).call(command(lives=0.5))).outcome == "NO_ANSWER"
+    assert (await client_of(server.url, 0.1, acs_timeout=600).call(command(lives=1))).outcome == "NO_ANSWER"
     await eventually_async(lambda: server.closed)
     assert server.resets == 1
 
 
-async def test_an_expired_command_is_not_sent(serve):
+@pytest.mark.parametrize("lives", [-1, 9])
+async def test_a_command_is_not_sent_without_the_time_for_its_answer(serve, lives):
     server = await serve(fine)
-    assert (await client_of(server.url).call(command(lives=-1))).outcome == "NOT_SENT"
+    assert (await client_of(server.url).call(command(lives=lives))).outcome == "NOT_SENT"
     assert server.connections == 0
 
 
@@ -172,7 +173,7 @@ class Faulty(AcsProtocol):
 
 
 async def test_a_fault_in_a_vendors_class_claims_nothing(serve):
-    acs = AcsClient(Faulty(Settings(acs_url=(await serve(fine)).url)))
+    acs = AcsClient(Faulty(Settings(acs_url=(await serve(fine)).url)), 20)
     results = [await acs.call(command(call)) for call in ("ISSUE", "QUERY")]
     assert [(result.outcome, result.message) for result in results] == [
         ("UNCLEAR", "the protocol class raised ValueError"),

@@ -66,11 +66,13 @@ def faults(**options):
 @click.argument("names", nargs=-1, type=click.Choice(list(plants.PLANTS)))
 def planted(names):
     """Run the roles with a bug planted in them, and fail unless the checker finds it."""
+    # Commands must outlive a takeover, or a bridge that would repeat them finds them expired.
+    timers = run.QUICK_TIMERS | {"command_expiry": 20, "issue_deadline": 23, "session_timeout": 4}
     for name in names or plants.PLANTS:
         _, kinds, check = plants.PLANTS[name]
         roles.TASKYARD = (sys.executable, "-P", plants.__file__, name)
         folder = scratch()
-        report = run.run(folder, faults=4, gap=3, work=1500, brokers=1, seed=1, say=say, only=kinds, **run.QUICK_TIMERS)
+        report = run.run(folder, faults=4, gap=3, work=1500, brokers=1, seed=1, say=say, only=kinds, **timers)
         if check not in report.violations:
             raise click.ClickException(f"{name} was not found by {check}; the logs are in {folder}")
         say(f"FOUND {name}: { {check: len(lines) for check, lines in report.violations.items()} }")

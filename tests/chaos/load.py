@@ -150,14 +150,13 @@ class Load:
         record = OrderAction(action=action, request_id=f"{event.order_id}-{event.seq}", **names)
         self._after(self._random.random() / 5, partial(self._send, record))
 
-    def _beat(self, site, cleaner):
-        areas = ["/"] if cleaner[-1] in "02468" else [f"T{int(cleaner[-1]) % 4 // 2}"]
-        self._produce(Heartbeat(site_id=site, cleaner_id=cleaner, area_ids=areas, battery_level=80), site)
-        lost_signal = self.creating and self._random.random() < 0.005
-        self._after(
-            2 * self._settings.cleaning_offline_after if lost_signal else HEARTBEAT_SECONDS,
-            partial(self._beat, site, cleaner),
-        )
+    def _beat(self, site, cleaner, silent_until=0):
+        if not self.creating or time.monotonic() > silent_until:
+            areas = ["/"] if cleaner[-1] in "02468" else [f"T{int(cleaner[-1]) % 4 // 2}"]
+            self._produce(Heartbeat(site_id=site, cleaner_id=cleaner, area_ids=areas, battery_level=80), site)
+            if self._random.random() < 0.005:
+                silent_until = time.monotonic() + 2 * self._settings.cleaning_offline_after
+        self._after(HEARTBEAT_SECONDS, partial(self._beat, site, cleaner, silent_until))
 
     def _send(self, record):
         """One creation in ten comes with no key, and one record in twenty comes again."""

@@ -63,7 +63,7 @@ PLANTS = {
     # The faults that bring each bug out, and the check that must then fail.
     plant.__name__: (plant, faults, check)
     for plant, faults, check in [
-        (bridge_commits_after_sending, ["scaling out and in", "rolling restart"], "no_move_is_made_twice"),
+        (bridge_commits_after_sending, ["SIGKILL of a bridge"], "no_move_is_made_twice"),
         (unknown_task_is_believed_at_once, ["ACS takes requests late"], "no_move_is_made_twice"),
         (offsets_lag_behind_the_rows, ["SIGKILL of a worker"], "each_input_is_processed_once"),
         (timers_are_lost_in_a_restore, ["SIGKILL of a worker", "ACS takes requests late"], "all_work_finishes"),

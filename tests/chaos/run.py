@@ -101,11 +101,11 @@ def run(folder, *, faults, gap, work, brokers, seed, say, only=(), **settings):
         return Report(evidence, violations, Counter(nemesis.done), healing)
 
 
-def finish(site, load, say, patience=120):
+def finish(site, load, say):
     """Stops creating, and waits for as long as the work makes progress. Gives the seconds that it took."""
     load.creating = False
     began = progressed = time.monotonic()
-    best = (0, 0)
+    best, patience = (0, 0), 2 * (site.settings.command_expiry + site.settings.settle_time) + 20
     while time.monotonic() - progressed < patience:
         ((unfinished, known),) = (row.values() for row in site.sql(UNFINISHED))
         if (known, -unfinished) > best:
