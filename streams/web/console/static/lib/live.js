@@ -1,6 +1,7 @@
 // Keeps an answer of the API fresh while it is on screen.
 import { getText, parseJson, writes } from "./api.js";
 import { useLayoutEffect, useState } from "./html.js";
+import { queryString } from "./route.js";
 
 const FAST = 400;
 export const SLOW = 2000;
@@ -56,4 +57,19 @@ export function useLive(path, pause = FAST) {
   }, [path, pause]);
   const loading = state.path !== path;
   return { data: state.data, error: loading ? undefined : state.error, loading };
+}
+
+/**
+ * Like useLive, for all pages of a list that grows only at its end. Only the last page is asked for again.
+ * It serves one `path` for the life of its component.
+ */
+export function useGrowingList(path) {
+  const [{ earlier, cursor }, setRead] = useState({ earlier: [], cursor: "" });
+  const live = useLive(path + queryString({ cursor }));
+  const page = live.loading ? undefined : live.data;
+  const items = [...earlier, ...(page?.items ?? [])];
+  useLayoutEffect(() => {
+    if (page?.next) setRead({ earlier: items, cursor: page.next });
+  }, [page]);
+  return { ...live, data: page || cursor ? items : undefined };
 }

@@ -67,7 +67,7 @@ function facts(order) {
 
 export function OrderPage({ query: { siteId = "-", orderId = "-" } }) {
   const address = orderPath({ siteId, orderId });
-  const [live, history] = [useLive(address), useLive(`${address}/history`)];
+  const live = useLive(address);
   const [order, back] = [live.data, [href("orders"), t("orders.title")]];
   if (!order)
     return html`
@@ -80,9 +80,7 @@ export function OrderPage({ query: { siteId = "-", orderId = "-" } }) {
     <${Stale} live=${live} />
     <${OrderAnswer} order=${order} />
     <div class="split">
-      <${Card} title=${t("subject.timeline")}>
-        <${Loaded} live=${history}>${({ items }) => html`<${Timeline} entries=${items.map(entry)} />`}<//>
-      <//>
+      <${Timeline} key=${address + order.createdAt} address=${address} entry=${entry} />
       <div class="stack">
         <${Card} title=${t("subject.details")}><div class="card-body"><${Facts} facts=${facts(order)} /></div><//>
         ${order.payload && html`

@@ -73,7 +73,7 @@ function Payloads({ task }) {
 
 export function TaskPage({ query: { taskId = "0" } }) {
   const address = TASKS + path`/${taskId}`;
-  const [live, history] = [useLive(address), useLive(`${address}/history`)];
+  const live = useLive(address);
   const [task, back] = [live.data, [href("tasks"), t("tasks.title")]];
   if (!task)
     return html`
@@ -91,9 +91,7 @@ export function TaskPage({ query: { taskId = "0" } }) {
     <${TaskAnswer} task=${task} />
     <div class="split">
       <div class="stack">
-        <${Card} title=${t("subject.timeline")}>
-          <${Loaded} live=${history}>${({ items }) => html`<${Timeline} entries=${items.map(entry)} />`}<//>
-        <//>
+        <${Timeline} key=${address} address=${address} entry=${entry} />
         <${Payloads} task=${task} />
       </div>
       <div class="stack"><${Details} task=${task} /></div>

@@ -4,10 +4,12 @@ import { useNow } from "../lib/clock.js";
 import { duration, elapsed, moment } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { t } from "../lib/i18n.js";
+import { useGrowingList } from "../lib/live.js";
 import { mayOperate } from "../lib/session.js";
-import { Button, Emblem, Json, Time } from "./basics.js";
+import { Button, Card, Emblem, Json, Time } from "./basics.js";
 import { Dialog } from "./dialog.js";
 import { Signature } from "./fields.js";
+import { Loaded } from "./loaded.js";
 import { toast } from "./toasts.js";
 
 /** A deadline inside a sentence, such as "03:12:40 (in 25 s)". */
@@ -61,7 +63,7 @@ export function ActionDialog({ words, subject, path, body, danger, children }) {
 const Gap = ({ ms }) => ms > 0 && html`<span class="faint small figure">+${elapsed(ms)}</span>`;
 
 /** Newest first. `entries` come oldest first, each `{key, at, tone, title, badges, actor, body, payload}`. */
-export const Timeline = ({ entries }) => html`
+const Entries = ({ entries }) => html`
   <ol class="timeline card-body">
     ${entries
       .map(
@@ -80,3 +82,12 @@ export const Timeline = ({ entries }) => html`
       )
       .reverse()}
   </ol>`;
+
+/** The whole history of the task or order at `address`. Give it a `key` that changes when the subject does. */
+export function Timeline({ address, entry }) {
+  const history = useGrowingList(`${address}/history`);
+  return html`
+    <${Card} title=${t("subject.timeline")}>
+      <${Loaded} live=${history}>${(items) => html`<${Entries} entries=${items.map(entry)} />`}<//>
+    <//>`;
+}
