@@ -5,7 +5,7 @@ A call raises ViewsUnavailable when Postgres is away, and BadRecord for a cursor
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
-from time import monotonic, time_ns
+from time import monotonic
 from typing import Self
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
@@ -15,6 +15,7 @@ from redis.asyncio import Redis
 from schemas.fields import iso
 from schemas.settings import Settings
 from sinks import kafka
+from sinks.clock import now_ms
 from sinks.postgres import offsets
 from sinks.postgres.connection import ViewsUnavailable
 from sinks.postgres.offsets import Cursor
@@ -64,7 +65,7 @@ class Views:
             await self._redis.aclose()
 
     async def overview(self, minutes: int) -> View:
-        return await overview(self._database, minutes, time_ns() // 1_000_000)
+        return await overview(self._database, minutes, now_ms())
 
     async def check(self) -> View:
         """Whether each server answers. It raises nothing."""

@@ -14,6 +14,11 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 CommaList = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 
 
+def in_ms(seconds: float) -> int:
+    """A setting in seconds as the rules count time. Never 0, which means no deadline."""
+    return max(1, round(seconds * 1000))
+
+
 class Group(BaseModel):
     """Each field's docstring is its entry in the manual."""
 

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from time import time_ns
 
 import asyncpg
 import msgspec
@@ -14,6 +13,7 @@ from schemas import topics
 from schemas.codec import Codec
 from schemas.common import incident
 from schemas.settings import Settings
+from sinks.clock import now_ms
 from sinks.postgres import offsets
 from sinks.postgres.connection import connect, transaction
 from sinks.postgres.offsets import Cursor
@@ -133,7 +133,7 @@ class Store:
 
     async def _alarm(self, cause: str, topic: str, partition: int, message: str) -> None:
         log.error(message, cause=cause, topic=topic, partition=partition)
-        raised = incident(cause, "partition", f"{topic}/{partition}", message, time_ns() // 1_000_000)
+        raised = incident(cause, "partition", f"{topic}/{partition}", message, now_ms())
         await apply_incidents(self.connection, [(raised, None)])
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from schemas.cleaning.messages import DEFAULT_ORDER_TYPE
 from schemas.cleaning.rows import OrderRow
 from schemas.settings import Settings
+from schemas.settings.group import in_ms
 from streams.cleaning.strategies import Assign, Schedule, best_placed, by_urgency
 
 
@@ -17,27 +18,23 @@ class Strategies(NamedTuple):
 _DEFAULTS = Strategies([best_placed], by_urgency)
 
 
-def _ms(seconds: float) -> int:
-    return max(1, round(seconds * 1000))
-
-
 class Policy:
     def __init__(self, settings: Settings) -> None:
-        self.offline_after = _ms(settings.cleaning_offline_after)
-        self.offline_grace = _ms(settings.cleaning_offline_grace)
-        self.decline_bar = _ms(settings.cleaning_decline_bar)
-        self.retention = _ms(settings.retention)
+        self.offline_after = in_ms(settings.cleaning_offline_after)
+        self.offline_grace = in_ms(settings.cleaning_offline_grace)
+        self.decline_bar = in_ms(settings.cleaning_decline_bar)
+        self.retention = in_ms(settings.retention)
         self.order_types = {DEFAULT_ORDER_TYPE: _DEFAULTS} | {
             name: Strategies(named.assign or _DEFAULTS.assign, named.schedule or _DEFAULTS.schedule)
             for name, named in settings.cleaning_order_types.items()
         }
         self._pull_sites = frozenset(settings.cleaning_pull_sites)
-        self._accept = _ms(settings.cleaning_accept_timeout)
-        self._p0_accept = _ms(settings.cleaning_p0_accept_timeout)
+        self._accept = in_ms(settings.cleaning_accept_timeout)
+        self._p0_accept = in_ms(settings.cleaning_p0_accept_timeout)
         self._response = {
-            "P0": _ms(settings.cleaning_p0_response),
-            "P1": _ms(settings.cleaning_p1_response),
-            "P2": _ms(settings.cleaning_p2_response),
+            "P0": in_ms(settings.cleaning_p0_response),
+            "P1": in_ms(settings.cleaning_p1_response),
+            "P2": in_ms(settings.cleaning_p2_response),
         }
 
     def pulls(self, site_id: str) -> bool:

@@ -18,6 +18,7 @@ from sinks.kafka import consumer, started
 from streams.cli import output
 from streams.cli.decoding import describe
 from streams.cli.options import Refused, Unavailable
+from streams.runtime.topics import admin_client
 
 Offsets = Mapping[TopicPartition, int]
 
@@ -60,13 +61,17 @@ async def _newest(
     return records[max(0, len(records) - count) :]
 
 
-async def _records(
-    reader: AIOKafkaConsumer, name: str, last: int | None, follow: bool, key: bytes | None
-) -> AsyncIterator[ConsumerRecord]:
-    cluster = await reader._client.fetch_all_metadata()  # Asking for one topic by name could create it.
-    if not (numbers := cluster.partitions_for_topic(name)):
+async def _partitions(settings: Settings, name: str) -> list[TopicPartition]:
+    async with admin_client(settings) as admin:
+        topics = await admin.describe_topics()  # Asking for one by name could create it.
+    if not (count := sum(len(topic["partitions"]) for topic in topics if topic["topic"] == name)):
         raise Refused(f"Kafka has no topic {name} that we may see. Has a worker run with this TASKYARD_TOPIC_PREFIX?")
-    partitions = [TopicPartition(name, number) for number in numbers]
+    return [TopicPartition(name, number) for number in range(count)]
+
+
+async def _records(
+    reader: AIOKafkaConsumer, partitions: list[TopicPartition], last: int | None, follow: bool, key: bytes | None
+) -> AsyncIterator[ConsumerRecord]:
     reader.assign(partitions)
     firsts, ends = await reader.beginning_offsets(partitions), await reader.end_offsets(partitions)
     if last is None:
@@ -98,7 +103,8 @@ async def _tail(
         registry = await clients.enter_async_context(SchemaRegistry(settings)) if settings.registry_url else None
         codec = reading_codec(settings, registry)
         reader = await started(clients, consumer(settings, auto_offset_reset="earliest", fetch_max_wait_ms=100))
-        async for record in _records(reader, settings.topic(topic), last, follow, key):
+        partitions = await _partitions(settings, settings.topic(topic))
+        async for record in _records(reader, partitions, last, follow, key):
             if key in (None, record.key):
                 _print(await describe(codec, topic, record), as_json)
 

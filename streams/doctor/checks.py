@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from contextlib import closing
 from difflib import get_close_matches
 
@@ -11,9 +10,11 @@ from dotenv import dotenv_values
 from schemas.fields import MAX_ID
 from schemas.registry import RegistryError, SchemaRegistry
 from schemas.settings import Settings
+from schemas.settings.group import in_ms
 from schemas.transport.messages import AcsCommand
 from sinks.acs.client import AcsClient
 from sinks.acs.dispatcher import UnusableProtocol, load_protocol
+from sinks.clock import now_ms
 from sinks.views import Views
 from streams.doctor.finding import Finding, Findings
 from streams.doctor.kafka import check_kafka
@@ -66,9 +67,9 @@ async def check_acs(settings: Settings) -> Findings:
 
 async def _ask_about_no_task(settings: Settings, name: str) -> Finding:
     """Recovery from a lost reply rests on the ACS saying clearly that it does not know a task."""
-    subject, expires_at = f"ACS {name}", int((time.time() + settings.acs(name).acs_timeout) * 1000)
+    subject, expires_at = f"ACS {name}", now_ms() + in_ms(settings.command_expiry)
     try:
-        with closing(AcsClient(load_protocol(settings, name))) as client:
+        with closing(AcsClient(load_protocol(settings, name), settings.command_expiry)) as client:
             result = await client.call(
                 AcsCommand(task_id=MAX_ID, call="QUERY", attempt=1, acs=name, expires_at=expires_at)
             )

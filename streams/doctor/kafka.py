@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from contextlib import closing
 
 from aiokafka import errors
 from aiokafka.admin import NewTopic
@@ -36,6 +37,10 @@ async def check_kafka(settings: Settings) -> Findings:
         yield Finding("fault", "Kafka", f"A request failed with {type(error).__name__}. See the brokers' logs.")
 
 
+def _addresses(settings: Settings) -> list[tuple[str, int]]:
+    return [(host, port) for host, port, _ in collect_hosts(kafka.client_options(settings)["bootstrap_servers"])]
+
+
 async def _connect(settings: Settings, host: str, port: int) -> AIOKafkaConnection:
     options = kafka.client_options(settings)
     del options["bootstrap_servers"]
@@ -45,8 +50,7 @@ async def _connect(settings: Settings, host: str, port: int) -> AIOKafkaConnecti
 async def _brokers(settings: Settings) -> Finding:
     """Opens connections one by one, because a client only says that it could not bootstrap."""
     try:
-        brokers = kafka.client_options(settings)["bootstrap_servers"]
-        addresses = [(host, port) for host, port, _ in collect_hosts(brokers)]
+        addresses = _addresses(settings)
     except ValueError:
         return Finding("fault", "Kafka", "TASKYARD_KAFKA_BROKERS must be host:port, separated by commas.")
     except OSError as error:
@@ -55,11 +59,8 @@ async def _brokers(settings: Settings) -> Finding:
     configured = set(addresses)
     for host, port in addresses:  # Grows by those that the brokers advertise.
         try:
-            connection = await _connect(settings, host, port)
-            try:
+            with closing(await _connect(settings, host, port)) as connection:
                 cluster = await connection.send(MetadataRequest([]))
-            finally:
-                connection.close()
         except (errors.KafkaError, OSError, OverflowError) as error:
             origin = "TASKYARD_KAFKA_BROKERS" if (host, port) in configured else "the brokers' advertised.listeners"
             return Finding("fault", "Kafka", f"{host}:{port} {_why(error, settings, origin)}")
@@ -96,8 +97,8 @@ def _some(topics: list[str]) -> str:
 
 
 async def _rights_on_topics(settings: Settings) -> Finding:
-    async with admin_client(settings) as admin:
-        denied = await denied_operations(admin, [settings.topic(topic) for topic in TOPICS])
+    with closing(await _connect(settings, *_addresses(settings)[0])) as connection:
+        denied = await denied_operations(connection, [settings.topic(topic) for topic in TOPICS])
     if denied:
         lacking = "; ".join(f"{operation} on {_some(names)}" for operation, names in denied.items())
         return Finding("fault", "Topic ACLs", f"Kafka denies {lacking}. {_SEE_ACLS}")

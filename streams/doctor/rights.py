@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.conn import AIOKafkaConnection
 from aiokafka.errors import TopicAuthorizationFailedError
 from aiokafka.protocol.api import Request, RequestStruct, Response
 from aiokafka.protocol.types import Array, Boolean, Int16, Int32, Schema, String
@@ -56,10 +56,10 @@ class _Request(Request[_Struct]):  # type: ignore[misc]
         return struct(topics=self._topics, create=False, cluster_operations=False, operations=True)
 
 
-async def denied_operations(admin: AIOKafkaAdminClient, topics: list[str]) -> dict[str, list[str]]:
+async def denied_operations(connection: AIOKafkaConnection, topics: list[str]) -> dict[str, list[str]]:
     """The topics on which each operation that we need is denied. Those known not to exist are left out."""
     denied = defaultdict(list)
-    for code, name, _, _, allowed in (await admin._send_request(_Request(topics))).topics:
+    for code, name, _, _, allowed in (await connection.send(_Request(topics))).topics:
         for operation in TOPIC_OPERATIONS:
             if code == TopicAuthorizationFailedError.errno or (not code and not allowed & _BITS[operation]):
                 denied[operation].append(name)

@@ -13,7 +13,7 @@ from schemas.codec import Codec
 from schemas.common import incident
 from schemas.fields import MAX_BATCH_LENGTH, Code, RequiredCode, Text, Time, moment
 from schemas.record import BadRecord, InvalidFields, Record
-from streams.runtime.clock import now_ms
+from sinks.clock import now_ms
 from streams.web.envelope import answer
 from streams.web.kafka import PUBLISHER, through_kafka
 from streams.web.routes import Call, Nothing, Routes

@@ -12,8 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from schemas.fields import MAX_BATCH_LENGTH
 from streams.web.routes import Route
-
-Json = dict[str, Any]
+from streams.web.shapes import Json
 
 _REFERENCE = "#/components/schemas/{name}"
 _ABOUT = """Every answer but a CSV file, the metrics and this document is `{"code": 0, "msg": "", "data": ...}`.

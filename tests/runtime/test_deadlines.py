@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from schemas.partitioning import partition_of
-from streams.runtime.clock import now_ms
+from sinks.clock import now_ms
 from tests.runtime.tally import say
 from tests.support.waiting import eventually_async
 
