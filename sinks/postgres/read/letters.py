@@ -5,7 +5,7 @@ So a replay of all that came before some time ends, and leaves no more letters w
 """
 
 import asyncio
-from time import time_ns
+from collections.abc import Iterator
 
 import asyncpg
 
@@ -13,6 +13,7 @@ from schemas.common import REPLAY_HEADER
 from schemas.fields import iso
 from schemas.settings.kafka import KafkaSettings
 from schemas.topics import TOPICS
+from sinks.clock import now_ms
 from sinks.kafka import Publisher
 from sinks.postgres.connection import transaction
 from sinks.postgres.read.database import Database
@@ -92,17 +93,17 @@ class Letters:
         before: int | None = None,
         limit: int = 1000,
     ) -> list[str]:
-        """Sends waiting letters back to their input topics, oldest first, and gives the ids of those that it sent.
+        """Sends waiting letters back to their input topics, each key's oldest first, and gives the ids that it sent.
 
         If Kafka fails, its error is raised, and the letters that it did not acknowledge go on waiting.
         """
-        now = time_ns() // 1_000_000
+        now = now_ms()
         chosen = [name for name in self._inputs if topic in ("", name)], ids, cause, before or now
         replayed: list[str] = []
         while room := min(_SENT_AT_ONCE, limit - len(replayed)):
             async with self._database.connection() as connection, transaction(connection):
                 rows = await connection.fetch(_TAKE, *chosen, room)
-                errors = await asyncio.gather(*(_send(publisher, row) for row in rows), return_exceptions=True)
+                errors = await asyncio.gather(*_in_turn(publisher, rows), return_exceptions=True)
                 sent = [row["id"] for row, error in zip(rows, errors, strict=True) if not error]
                 await connection.execute(_MARK, sent, now, by, reason)
             if error := next(filter(None, errors), None):
@@ -130,6 +131,17 @@ class Letters:
         }
 
 
-async def _send(publisher: Publisher, row: asyncpg.Record) -> None:
+def _in_turn(publisher: Publisher, rows: list[asyncpg.Record]) -> Iterator[asyncio.Task[None]]:
+    """Sends that run side by side can overtake each other, so each waits for the one before it with the same key."""
+    latest: dict[tuple[str, bytes], asyncio.Task[None]] = {}
+    for row in rows:
+        place = row["topic"], row["record_key"]
+        latest[place] = asyncio.create_task(_send(publisher, row, latest.get(place)))
+        yield latest[place]
+
+
+async def _send(publisher: Publisher, row: asyncpg.Record, after: asyncio.Task[None] | None) -> None:
+    if after:
+        await after
     key = row["record_key"] or (b"" if row["value"] is None else None)  # aiokafka sends no record that has neither.
     await publisher.send_raw([(row["topic"], None, key, row["value"])], [(REPLAY_HEADER, row["id"].encode())])
