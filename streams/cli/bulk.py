@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import click
 
 from streams.cli import output
-from streams.cli.api import TRY_AGAIN, Api
+from streams.cli.api import Api
+from streams.cli.client import TRY_AGAIN
 from streams.cli.options import Refused, Unavailable
 
 T = TypeVar("T")

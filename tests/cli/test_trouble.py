@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import pytest
 
-from streams.cli import api
+from streams.cli import client
 from streams.local.folder import free_port
 
 SECRET = "0123456789abcdef-reader"
@@ -72,7 +72,7 @@ def test_a_lost_answer_names_the_request_id_that_makes_a_second_try_safe(cli, ru
 
 
 def test_an_import_of_several_batches_loses_an_answer_and_doubles_nothing(cli, running_site, monkeypatch):
-    monkeypatch.setattr(api, "PAUSES", [0])
+    monkeypatch.setattr(client, "PAUSES", [0])
     monkeypatch.setattr("streams.cli.importing.run.MAX_BATCH_LENGTH", 4)
     content = HEADER + f"WMS,IN,MOVE,{uuid4().hex},A,B,0\n" * 10
     with gateway(running_site, losses=1) as url:

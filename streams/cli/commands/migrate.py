@@ -1,5 +1,7 @@
 import click
 
+from streams.cli.options import site_settings
+
 
 @click.command()
 def command() -> None:
@@ -11,11 +13,9 @@ def command() -> None:
 
     from sinks.postgres.connection import REVISION, ViewsUnavailable
     from sinks.postgres.migrate import migrate
-    from streams.local.folder import with_local_stack
-    from streams.roles.configuration import load_settings
 
     try:
-        found = asyncio.run(migrate(with_local_stack(load_settings())))
+        found = asyncio.run(migrate(site_settings()))
     except ViewsUnavailable as error:
         raise click.ClickException(str(error)) from None
     if found and found >= REVISION:

@@ -11,7 +11,8 @@ import msgspec
 from schemas.fields import MAX_BATCH_LENGTH
 from schemas.transport.states import INCOMPLETE
 from streams.cli import output
-from streams.cli.api import PAUSES, TRY_AGAIN, Api
+from streams.cli.api import Api
+from streams.cli.client import PAUSES, TRY_AGAIN
 from streams.cli.importing.creations import Creations
 from streams.cli.importing.rows import MAX_FILE_BYTES, BadFile, Rows, decode
 from streams.cli.options import Refused, Unavailable
