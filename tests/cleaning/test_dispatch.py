@@ -43,9 +43,9 @@ def test_orders_wait_in_the_pool_until_a_heartbeat_brings_someone(desk):
     desk.create("y")
     assert (desk.where("x"), waits_for(desk, "x")) == (("PENDING", None), ("no-cleaner", "breach"))
 
-    desk.beat("ann")
+    desk.beat("c1")
 
-    assert (desk.where("x"), waits_for(desk, "y")) == (("DISPATCHED", "ann"), ("free-cleaner", "breach"))
+    assert (desk.where("x"), waits_for(desk, "y")) == (("DISPATCHED", "c1"), ("free-cleaner", "breach"))
 
 
 def test_queue_order_is_priority_then_age_however_old(desk):
@@ -54,40 +54,40 @@ def test_queue_order_is_priority_then_age_however_old(desk):
     for order_id, priority in [("c", "P2"), ("b", "P2"), ("a", "P2"), ("urgent", "P1")]:
         desk.create(order_id, priority)
     desk.restore(list.reverse)
-    desk.beat("ann")
+    desk.beat("c1")
 
-    assert work_through(desk, "ann") == ["urgent", "c", "b", "a", "ancient"]
+    assert work_through(desk, "c1") == ["urgent", "c", "b", "a", "ancient"]
 
 
 def test_past_a_full_queue_orders_wait_in_the_pool_and_keep_their_turn(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     for number in range(102):
         desk.create(f"o{number}")
     desk.create("urgent", "P1")
-    assert (desk.where("o100"), desk.where("o101")) == (("QUEUED", "ann"), ("PENDING", None))
-    assert desk.order("urgent")["decision"]["reason"] == "the queue of ann is full; it waits in the pool"
+    assert (desk.where("o100"), desk.where("o101")) == (("QUEUED", "c1"), ("PENDING", None))
+    assert desk.order("urgent")["decision"]["reason"] == "the queue of c1 is full; it waits in the pool"
 
-    assert work_through(desk, "ann") == ["o0", "urgent", *(f"o{number}" for number in range(1, 102))]
+    assert work_through(desk, "c1") == ["o0", "urgent", *(f"o{number}" for number in range(1, 102))]
 
 
 def test_a_free_cleaner_takes_the_best_from_their_queue_the_pool_or_a_colleagues(desk):
     desk.create("now", "P1", "T1")
     desk.create("pooled", "P2", "T1")
-    desk.beat("ann", "T1")
+    desk.beat("c1", "T1")
     desk.create("own", "P3", "T1")
-    desk.beat("bo", "T1/F3")
-    desk.create("bos")
+    desk.beat("c2", "T1/F3")
+    desk.create("c2s")
     desk.create("colleagues", "P1")
-    assert (desk.where("colleagues"), waits_for(desk, "colleagues")) == (("QUEUED", "bo"), ("turn", "breach"))
+    assert (desk.where("colleagues"), waits_for(desk, "colleagues")) == (("QUEUED", "c2"), ("turn", "breach"))
 
-    assert work_through(desk, "ann") == ["now", "colleagues", "pooled", "own"]
-    assert desk.emitted(BadgeNotice, cleaner_id="bo", notice="REASSIGNED", order_id="colleagues")
+    assert work_through(desk, "c1") == ["now", "colleagues", "pooled", "own"]
+    assert desk.emitted(BadgeNotice, cleaner_id="c2", notice="REASSIGNED", order_id="colleagues")
 
 
 @pytest.mark.parametrize("status", REACH)
 @pytest.mark.parametrize("ending", [["arrive", "complete"], ["cancel"], ["decline"], ["pause"], "timeout"])
 def test_an_interrupted_order_resumes_where_it_was_however_the_p0_ends(desk, status, ending):
-    desk.beat("ann")
+    desk.beat("c1")
     desk.create("x")
     desk.do("x", *REACH[status])
     desk.create("next", "P1")
@@ -98,42 +98,42 @@ def test_an_interrupted_order_resumes_where_it_was_however_the_p0_ends(desk, sta
 
     desk.wait(30) if ending == "timeout" else desk.do("urgent", *ending)
 
-    assert (desk.where("x"), desk.order("x")["interruptedBy"]) == ((status, "ann"), None)
+    assert (desk.where("x"), desk.order("x")["interruptedBy"]) == ((status, "c1"), None)
     assert [notice.notice for notice in desk.emitted(BadgeNotice, order_id="x")] == ["DISPATCHED", "PAUSED", "RESUMED"]
 
 
 def test_a_second_p0_waits_for_the_first_and_goes_before_the_interrupted_order(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     for order_id, priority in [("x", "P2"), ("first", "P0"), ("second", "P0")]:
         desk.create(order_id, priority)
-    assert desk.where("second") == ("QUEUED", "ann")
+    assert desk.where("second") == ("QUEUED", "c1")
 
-    assert work_through(desk, "ann") == ["first", "second", "x"]
+    assert work_through(desk, "c1") == ["first", "second", "x"]
 
 
 def test_an_interrupted_order_that_was_cancelled_stays_so(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     desk.create("x")
     desk.create("urgent", "P0")
     desk.act("x", "cancel")
 
-    assert work_through(desk, "ann") == ["urgent"]
+    assert work_through(desk, "c1") == ["urgent"]
 
 
 def test_raising_a_waiting_order_to_p0_interrupts_the_work_that_matters_least(desk):
-    for name, area, priority in [("ann", "T1/F3", "P1"), ("bo", "T1", "P3")]:
+    for name, area, priority in [("c1", "T1/F3", "P1"), ("c2", "T1", "P3")]:
         desk.beat(name, area)
         desk.create(f"{name}s", priority)
     desk.create("x")
-    assert desk.where("x") == ("QUEUED", "ann")
+    assert desk.where("x") == ("QUEUED", "c1")
 
     desk.act("x", "escalate", priority="P0")
 
-    assert (desk.where("x"), desk.where("bos")) == (("DISPATCHED", "bo"), ("PAUSED", "bo"))
+    assert (desk.where("x"), desk.where("c2s")) == (("DISPATCHED", "c2"), ("PAUSED", "c2"))
 
 
 def test_raising_a_dispatched_order_to_p0_shortens_its_time_to_confirm(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     desk.create("x")
     desk.act("x", "escalate", priority="P0")
     assert desk.emitted(BadgeNotice)[-1].confirm_by == desk.now + 30_000
@@ -144,35 +144,35 @@ def test_raising_a_dispatched_order_to_p0_shortens_its_time_to_confirm(desk):
 
 
 def test_a_pause_by_hand_frees_the_cleaner_and_ends_only_by_hand(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     desk.create("x")
     desk.create("y")
     desk.do("x", "arrive", "pause")
 
-    assert desk.act("x", "resume", "ann").msg == "cannot resume order x: ann is busy with y"
-    assert work_through(desk, "ann") == ["y"]
+    assert desk.act("x", "resume", "c1").msg == "cannot resume order x: c1 is busy with y"
+    assert work_through(desk, "c1") == ["y"]
     assert waits_for(desk, "x") == ("resume", None)
     desk.do("x", "resume")
-    assert desk.where("x") == ("ARRIVED", "ann")
+    assert desk.where("x") == ("ARRIVED", "c1")
 
 
 @pytest.mark.parametrize(("priority", "seconds"), [("P0", 30), ("P1", 120)])
 def test_a_dispatch_that_is_not_confirmed_goes_to_someone_else(desk, priority, seconds):
-    desk.beat("ann", battery=90)
-    desk.beat("bo")
+    desk.beat("c1", battery=90)
+    desk.beat("c2")
     desk.create("x", priority)
     desk.wait(seconds - 1)
     desk.restore()
-    assert (desk.where("x"), waits_for(desk, "x")) == (("DISPATCHED", "ann"), ("confirm", "reassign"))
+    assert (desk.where("x"), waits_for(desk, "x")) == (("DISPATCHED", "c1"), ("confirm", "reassign"))
 
     desk.wait(1)
 
     moves = [(event.new_status, event.assignee_id) for event in desk.emitted(OrderStateChanged, cause="accept-timeout")]
-    assert moves == [("QUEUED", "bo"), ("DISPATCHED", "bo")]
+    assert moves == [("QUEUED", "c2"), ("DISPATCHED", "c2")]
 
 
 def test_a_declined_order_is_kept_from_that_cleaner_for_five_minutes(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     desk.create("x")
     desk.do("x", "decline")
     desk.wait(299)
@@ -181,73 +181,73 @@ def test_a_declined_order_is_kept_from_that_cleaner_for_five_minutes(desk):
 
     desk.wait(1)
 
-    assert desk.where("x") == ("DISPATCHED", "ann")
+    assert desk.where("x") == ("DISPATCHED", "c1")
 
 
 def test_a_supervisors_choice_stands_while_the_cleaner_is_online(desk):
-    desk.beat("ann", "T9")
-    desk.create("anns", area="T9")
-    desk.do("anns", "arrive")
-    desk.beat("bo")
+    desk.beat("c1", "T9")
+    desk.create("c1s", area="T9")
+    desk.do("c1s", "arrive")
+    desk.beat("c2")
     desk.create("x")
-    desk.act("x", "reassign", assignee_id="ann")
+    desk.act("x", "reassign", assignee_id="c1")
     desk.wait(600)
-    assert desk.where("x") == ("QUEUED", "ann")
+    assert desk.where("x") == ("QUEUED", "c1")
 
-    desk.do("anns", "complete")
+    desk.do("c1s", "complete")
     desk.wait(500)
-    assert (desk.where("x"), waits_for(desk, "x")) == (("DISPATCHED", "ann"), ("confirm", "remind"))
-    assert len(desk.emitted(BadgeNotice, cleaner_id="ann", order_id="x", notice="DISPATCHED")) == 5
+    assert (desk.where("x"), waits_for(desk, "x")) == (("DISPATCHED", "c1"), ("confirm", "remind"))
+    assert len(desk.emitted(BadgeNotice, cleaner_id="c1", order_id="x", notice="DISPATCHED")) == 5
 
-    desk.silence("ann")
+    desk.silence("c1")
     desk.wait(210)
-    assert desk.order("x")["assigneeId"] == "bo"
+    assert desk.order("x")["assigneeId"] == "c2"
     assert [incident.state for incident in desk.emitted(Incident, cause="unconfirmed")] == ["OPEN", "CLOSED"]
 
 
 def test_reassigning_to_someone_who_cannot_work_is_refused(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     desk.beat("off", on_duty=False)
     desk.beat("far", "T9")
     desk.create("x")
 
-    answers = [desk.act("x", "reassign", by, assignee_id=to) for by, to in [("", "off"), ("", "who"), ("ann", "far")]]
+    answers = [desk.act("x", "reassign", by, assignee_id=to) for by, to in [("", "off"), ("", "who"), ("c1", "far")]]
 
     assert [(answer.code, answer.msg) for answer in answers] == [
         (409, "off is off duty"),
         (404, "site airport has no cleaner who"),
         (409, "far may not take order x"),
     ]
-    assert desk.where("x") == ("DISPATCHED", "ann")
+    assert desk.where("x") == ("DISPATCHED", "c1")
 
 
 def test_at_a_site_that_pulls_only_new_orders_and_p0s_push():
     desk = Desk(cleaning_pull_sites=f"other, {SITE}")
-    desk.beat("ann")
+    desk.beat("c1")
     for order_id in "abc":
         desk.create(order_id)
-    assert work_through(desk, "ann") == ["a"]
+    assert work_through(desk, "c1") == ["a"]
     assert waits_for(desk, "b") == ("pull", "breach")
 
-    assert desk.pull("ann", request_id="r").key == desk.pull("ann").key
-    assert work_through(desk, "ann") == ["b"]
-    desk.pull("ann", request_id="r")
-    assert desk.where("c") == ("QUEUED", "ann")
+    assert desk.pull("c1", request_id="r").key == desk.pull("c1").key
+    assert work_through(desk, "c1") == ["b"]
+    desk.pull("c1", request_id="r")
+    assert desk.where("c") == ("QUEUED", "c1")
 
     desk.create("d")
     assert desk.emitted(DispatchDecision, order_id="d", path="PUSH_AND_ENQUEUE")
-    assert work_through(desk, "ann") == ["c"]
+    assert work_through(desk, "c1") == ["c"]
     desk.create("urgent", "P0")
-    assert work_through(desk, "ann") == ["urgent"]
+    assert work_through(desk, "c1") == ["urgent"]
 
     desk.restore(cleaning_pull_sites="")
     desk.wait(0.1)
-    assert work_through(desk, "ann") == ["d"]
-    assert desk.pull("ann").key == ""
+    assert work_through(desk, "c1") == ["d"]
+    assert desk.pull("c1").key == ""
 
 
 def test_sites_share_nothing(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     desk.create("x", dedupe_key="bin")
 
     answer = desk.send(CreateOrder(site_id="station", order_id="x", area_id="T1", dedupe_key="bin"))
@@ -270,13 +270,13 @@ def test_the_board_counts_everything_and_lists_what_fits(desk):
 
 def test_polling_for_work_stores_nothing_until_there_is_some():
     desk = Desk(cleaning_pull_sites="*")
-    desk.beat("ann")
-    desk.pull("ann", request_id="nothing waits")
+    desk.beat("c1")
+    desk.pull("c1", request_id="nothing waits")
     assert not desk.changes.rows
     desk.create("a")
     desk.create("b")
-    desk.pull("ann", request_id="busy")
+    desk.pull("c1", request_id="busy")
     assert not desk.changes.rows
     desk.do("a", "arrive", "complete")
-    desk.pull("ann", request_id="nothing waits")
-    assert desk.where("b") == ("DISPATCHED", "ann")
+    desk.pull("c1", request_id="nothing waits")
+    assert desk.where("b") == ("DISPATCHED", "c1")

@@ -20,7 +20,7 @@ STEPS = {
     "CANCELLED": ["cancel"],
 }
 
-# Where the assignee's action leads: "." is a no-op, "-" a refusal. Bo is idle, and takes what Ann lets go.
+# Where the assignee's action leads: "." is a no-op, "-" a refusal. c2 is idle, and takes what c1 lets go.
 OUTCOMES = """
             confirm   arrive  pause  resume    complete  decline    cancel    reassign   escalate
 QUEUED      -         -       -      -         -         DISPATCHED CANCELLED DISPATCHED QUEUED
@@ -36,15 +36,15 @@ CASES = [(line[0], action, outcome) for line in LINES for action, outcome in zip
 
 
 def order_in(desk, status):
-    desk.beat("ann", battery=90)
+    desk.beat("c1", battery=90)
     if status == "QUEUED":
         desk.create("first")
     desk.create("x")
     if status == "QUEUED":
-        desk.act("x", "reassign", assignee_id="ann")
-    desk.beat("bo")
+        desk.act("x", "reassign", assignee_id="c1")
+    desk.beat("c2")
     desk.do("x", *STEPS.get(status, []))
-    assert desk.where("x") == (status, "ann")
+    assert desk.where("x") == (status, "c1")
 
 
 @pytest.mark.parametrize(("status", "action", "outcome"), CASES)
@@ -52,13 +52,13 @@ def test_each_action_of_the_assignee_in_each_state(desk, status, action, outcome
     order_in(desk, status)
     before, events = desk.order("x"), len(desk.emitted(OrderStateChanged))
 
-    answer = desk.act("x", action, "ann", assignee_id="bo", priority="P1")
+    answer = desk.act("x", action, "c1", assignee_id="c2", priority="P1")
 
     assert answer.code == (409 if outcome == "-" else 0)
     if outcome in "-.":
         assert (desk.order("x"), len(desk.emitted(OrderStateChanged))) == (before, events)
     else:
-        assert desk.where("x") == (outcome, "bo" if action in ("decline", "reassign") else "ann")
+        assert desk.where("x") == (outcome, "c2" if action in ("decline", "reassign") else "c1")
     if outcome == "-":
         assert status in answer.msg
         assert (desk.entries[-1].kind, desk.entries[-1].reason) == ("REFUSED", answer.msg)
@@ -72,13 +72,13 @@ def test_the_table_names_every_action():
 def test_a_supervisor_completes_from_any_assigned_state(desk, status):
     order_in(desk, status)
 
-    desk.act("x", "complete", operator="Lin", reason="checked", payload={"photo": "照片"})
+    desk.act("x", "complete", operator="night-shift", reason="checked", payload={"photo": "照片"})
 
     event = desk.emitted(OrderStateChanged, order_id="x")[-1]
-    assert (event.old_status, event.new_status, event.assignee_id) == (status, "COMPLETED", "ann")
-    assert (event.operator_type, event.operator_id) == ("SUPERVISOR", "Lin")
+    assert (event.old_status, event.new_status, event.assignee_id) == (status, "COMPLETED", "c1")
+    assert (event.operator_type, event.operator_id) == ("SUPERVISOR", "night-shift")
     assert (event.reason, event.payload) == ("checked", '{"photo":"照片"}')
-    assert desk.emitted(BadgeNotice, cleaner_id="ann", notice="COMPLETED")
+    assert desk.emitted(BadgeNotice, cleaner_id="c1", notice="COMPLETED")
 
 
 @pytest.mark.parametrize("status", ["PENDING", *(line[0] for line in LINES)])
@@ -86,12 +86,12 @@ def test_a_supervisor_completes_from_any_assigned_state(desk, status):
 def test_the_actions_shown_are_those_that_would_change_something(desk, status, action):
     if status == "PENDING":
         desk.create("x", area="T9")
-        desk.beat("bo")
+        desk.beat("c2")
     else:
         order_in(desk, status)
     shown = desk.order("x")["actions"]
 
-    answer = desk.act("x", action, assignee_id="bo", priority="P1")
+    answer = desk.act("x", action, assignee_id="c2", priority="P1")
 
     assert (action in shown) == ((answer.code, answer.msg) == (0, ""))
 
@@ -100,10 +100,10 @@ def test_the_actions_shown_are_those_that_would_change_something(desk, status, a
 def test_another_cleaner_may_not_act(desk, action):
     order_in(desk, "CONFIRMED")
 
-    answer = desk.act("x", action, "bo", assignee_id="bo", priority="P0")
+    answer = desk.act("x", action, "c2", assignee_id="c2", priority="P0")
 
-    assert (answer.code, answer.msg) == (403, "order x is not assigned to bo")
-    assert desk.where("x") == ("CONFIRMED", "ann")
+    assert (answer.code, answer.msg) == (403, "order x is not assigned to c2")
+    assert desk.where("x") == ("CONFIRMED", "c1")
 
 
 def test_an_unknown_order_or_type_is_refused_and_stores_nothing(desk):
@@ -114,7 +114,7 @@ def test_an_unknown_order_or_type_is_refused_and_stores_nothing(desk):
 
 
 def test_first_times_are_kept_and_pauses_summed(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     desk.create("x")
     dispatched = desk.order("x")["dispatchedAt"]
     for seconds, action in [(10, "pause"), (20, "resume"), (5, "arrive"), (5, "pause"), (7, "resume"), (3, "complete")]:
@@ -141,24 +141,24 @@ def test_an_order_id_sent_twice_is_one_order_until_its_retention_ends():
 
 
 def test_a_repeated_request_takes_effect_once_even_after_a_restore(desk):
-    desk.beat("ann")
+    desk.beat("c1")
     created = desk.create(request_id="r1")
     order_id = split_key(created.key)[2]
-    desk.act(order_id, "pause", "ann", request_id="r2")
+    desk.act(order_id, "pause", "c1", request_id="r2")
     desk.do(order_id, "resume")
     desk.restore()
 
     assert desk.create(request_id="r1").key == created.key
-    assert desk.act(order_id, "pause", "ann", request_id="r2").msg.startswith("repeat")
-    assert (desk.where(order_id), desk.board()["counts"]["open"]) == (("DISPATCHED", "ann"), 1)
+    assert desk.act(order_id, "pause", "c1", request_id="r2").msg.startswith("repeat")
+    assert (desk.where(order_id), desk.board()["counts"]["open"]) == (("DISPATCHED", "c1"), 1)
 
 
 def test_one_request_id_for_different_actions_is_no_repeat(desk):
     order_in(desk, "DISPATCHED")
-    desk.act("x", "confirm", "ann", request_id="1")
-    desk.act("x", "arrive", "ann", request_id="1")
+    desk.act("x", "confirm", "c1", request_id="1")
+    desk.act("x", "arrive", "c1", request_id="1")
 
-    assert desk.where("x") == ("ARRIVED", "ann")
+    assert desk.where("x") == ("ARRIVED", "c1")
 
 
 def test_a_sensors_repeats_merge_into_the_open_order_and_can_raise_it(desk):
@@ -192,7 +192,7 @@ def test_a_missed_response_is_told_once_and_its_incident_closes_itself(desk, pri
     desk.wait(1)
     desk.restore()
     desk.wait(600)
-    desk.beat("ann")
+    desk.beat("c1")
     desk.do("x", ending)
 
     assert len(desk.emitted(OrderStateChanged, event_type="RESPONSE_BREACHED")) == 1

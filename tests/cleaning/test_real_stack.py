@@ -12,7 +12,8 @@ import pytest
 from schemas import topics
 from schemas.cleaning.messages import CreateOrder, Heartbeat
 from schemas.codec import Codec
-from streams.local.cleaners import Crew, run_cleaners
+from streams.local.cleaners import run_cleaners
+from streams.local.crew import Crew
 from tests.support import kafka
 from tests.support.waiting import eventually, eventually_async
 
@@ -54,20 +55,20 @@ class Building:
 
 def interrupted(site, status):
     building = Building(site)
-    building.beat("ann")
+    building.beat("c1")
     building.create("x")
-    building.act("x", *REACH[status], by="ann")
+    building.act("x", *REACH[status], by="c1")
     assert building.create("urgent", "P0")["decision"]["path"] == "INTERRUPT_AND_DISPATCH"
     return building
 
 
 def assert_resumes(building, status, ending):
-    assert building.where("x") == ("PAUSED", "ann", "urgent")
+    assert building.where("x") == ("PAUSED", "c1", "urgent")
     if ending == "complete":
-        building.act("urgent", "confirm", "arrive", "complete", by="ann")
+        building.act("urgent", "confirm", "arrive", "complete", by="c1")
     else:
         building.act("urgent", "cancel")
-    assert building.where("x") == (status, "ann", None)
+    assert building.where("x") == (status, "c1", None)
 
 
 @contextmanager
@@ -116,19 +117,19 @@ def test_an_order_created_with_nobody_online_is_dispatched_by_the_first_heartbea
     [reply] = running_site.wait_for(topics.ORDER_REPLIES, lambda reply: reply.site_id == building.id)
     assert (reply.request_id, reply.code, reply.status) == ("r1", 0, "PENDING")
 
-    building.beat("ann")
+    building.beat("c1")
 
     [notice] = running_site.wait_for(topics.BADGE_NOTICES, lambda notice: notice.site_id == building.id)
-    assert (notice.cleaner_id, notice.notice, building.where("x")) == ("ann", "DISPATCHED", ("DISPATCHED", "ann", None))
+    assert (notice.cleaner_id, notice.notice, building.where("x")) == ("c1", "DISPATCHED", ("DISPATCHED", "c1", None))
 
 
 @pytest.mark.settings(partitions=1, cleaning_offline_after=4, cleaning_offline_grace=1)
 def test_a_worker_outage_takes_orders_only_from_a_cleaner_whose_heartbeats_stopped(site):
     site.start("worker")
     building = Building(site)
-    ann, bo = (Heartbeat(site_id=building.id, cleaner_id=name, area_ids=[name], battery_level=80) for name in "AB")
-    with heartbeats(site.settings, ann) as sent:
-        with heartbeats(site.settings, bo):
+    c1, c2 = (Heartbeat(site_id=building.id, cleaner_id=name, area_ids=[name], battery_level=80) for name in "AB")
+    with heartbeats(site.settings, c1) as sent:
+        with heartbeats(site.settings, c2):
             for name in "AB":
                 building.create(name, area=name)
                 eventually(lambda name=name: building.where(name)[1] == name)
@@ -145,21 +146,21 @@ def test_a_worker_outage_takes_orders_only_from_a_cleaner_whose_heartbeats_stopp
 
 def test_bad_input_is_refused_with_its_reason_and_changes_nothing(running_site):
     building = Building(running_site)
-    building.beat("ann")
+    building.beat("c1")
     before = building.create("x")
-    beat = {"siteId": building.id, "cleanerId": "ann", "areaIds": ["T9"], "batteryLevel": 300}
+    beat = {"siteId": building.id, "cleanerId": "c1", "areaIds": ["T9"], "batteryLevel": 300}
     for path, body, status, reason in [
         ("orders", {"siteId": building.id, "areaId": "T1", "priority": "P9"}, 400, "priority"),
         ("heartbeats", beat, 400, "batteryLevel"),
         (f"sites/{building.id}/orders/nope/confirm", {}, 404, "no order nope"),
-        (f"sites/{building.id}/orders/x/confirm", {"cleanerId": "bo"}, 403, "not assigned to bo"),
-        (f"sites/{building.id}/orders/x/complete", {"cleanerId": "ann"}, 409, "it is DISPATCHED"),
+        (f"sites/{building.id}/orders/x/confirm", {"cleanerId": "c2"}, 403, "not assigned to c2"),
+        (f"sites/{building.id}/orders/x/complete", {"cleanerId": "c1"}, 409, "it is DISPATCHED"),
     ]:
         response = running_site.http.post(f"/api/cleaning/{path}", json=body)
         assert (response.status_code, reason in response.json()["msg"]) == (status, True), response.text
 
     assert building.get("orders/x") | {"updatedAt": None} == before | {"updatedAt": None}
-    assert building.get("cleaners/ann")["areaIds"] == ["T1"]
+    assert building.get("cleaners/c1")["areaIds"] == ["T1"]
 
 
 async def test_simulated_cleaners_complete_orders(running_site):

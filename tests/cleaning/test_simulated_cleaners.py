@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from schemas.cleaning.messages import OrderReply, OrderStateChanged
-from streams.local.cleaners import Crew, Shift
+from streams.local.crew import Crew, Shift
 from tests.cleaning.desk import SITE, Desk
 
 

@@ -24,48 +24,48 @@ def repairs(monkeypatch):
 def test_a_repair_waits_for_a_mechanic_while_cleaning_goes_past_it(repairs):
     repairs.create("tap", "P1", order_type="REPAIR")
     repairs.create("floor")
-    repairs.beat("ann")
+    repairs.beat("c1")
     repairs.do("floor", "arrive", "complete")
     assert repairs.where("tap") == ("PENDING", None)
 
-    repairs.beat("mech-li")
+    repairs.beat("mech-c4")
 
-    assert repairs.where("tap") == ("DISPATCHED", "mech-li")
+    assert repairs.where("tap") == ("DISPATCHED", "mech-c4")
 
 
 def test_the_first_assign_strategy_that_finds_someone_wins(repairs):
-    repairs.beat("ann", "T1/F3")
-    repairs.beat("mech-li", "T1/F1")
-    repairs.create("near-li", "P0", "T1/F1", order_type="REPAIR")
-    repairs.create("near-ann", "P0", "T1/F3", order_type="REPAIR")
+    repairs.beat("c1", "T1/F3")
+    repairs.beat("mech-c4", "T1/F1")
+    repairs.create("near-c4", "P0", "T1/F1", order_type="REPAIR")
+    repairs.create("near-c1", "P0", "T1/F3", order_type="REPAIR")
 
-    decisions = [repairs.order(order_id)["decision"] for order_id in ("near-li", "near-ann")]
+    decisions = [repairs.order(order_id)["decision"] for order_id in ("near-c4", "near-c1")]
     chosen = [(decision["strategy"], decision["chosen"]["cleanerId"]) for decision in decisions]
-    assert chosen == [("mechanic", "mech-li"), ("anyone_if_urgent", "ann")]
+    assert chosen == [("mechanic", "mech-c4"), ("anyone_if_urgent", "c1")]
 
 
 def test_a_schedule_strategy_can_hold_back_an_interrupt(repairs):
-    repairs.beat("mech-li")
+    repairs.beat("mech-c4")
     repairs.create("floor")
     repairs.do("floor", "arrive")
     repairs.create("leak", "P0", order_type="REPAIR")
     repairs.wait(100)
-    assert repairs.where("leak") == ("QUEUED", "mech-li")
+    assert repairs.where("leak") == ("QUEUED", "mech-c4")
 
     repairs.do("floor", "complete")
 
-    assert repairs.where("leak") == ("DISPATCHED", "mech-li")
+    assert repairs.where("leak") == ("DISPATCHED", "mech-c4")
 
 
 def test_an_order_whose_type_has_left_the_settings_follows_the_defaults(repairs, monkeypatch):
-    repairs.beat("ann")
+    repairs.beat("c1")
     repairs.create("tap", order_type="REPAIR")
     monkeypatch.delenv("TASKYARD_CLEANING_ORDER_TYPES")
 
     repairs.restore(cleaning_order_types={})
     repairs.wait(0.1)
 
-    assert repairs.where("tap") == ("DISPATCHED", "ann")
+    assert repairs.where("tap") == ("DISPATCHED", "c1")
 
 
 def test_a_wrong_import_path_is_named_at_start():
@@ -83,14 +83,14 @@ def test_a_wrong_import_path_is_named_at_start():
 )
 def test_a_strategy_cannot_break_the_rules(strategy, fault):
     desk = Desk(cleaning_order_types={"ODD": strategy})
-    desk.beat("ann")
+    desk.beat("c1")
     desk.beat("off", on_duty=False)
     desk.create("first", "P0")
 
     with pytest.raises(ValueError, match=fault):
         desk.create("x", "P0", order_type="ODD")
 
-    assert (desk.order("x"), desk.where("first")) == (None, ("DISPATCHED", "ann"))
+    assert (desk.order("x"), desk.where("first")) == (None, ("DISPATCHED", "c1"))
 
 
 @pytest.mark.parametrize("seed", range(20))

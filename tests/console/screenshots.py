@@ -40,15 +40,15 @@ def populate(site, tasks):
         scene.task(site, simulate=simulate, vehicleCode=scene.unique("PALLET"), **pallet)
     scene.task(site, pointCode2="", **pallet)
     scene.task(site, isAutoIssue="0", **pallet)
-    crew = [("chen", "T1/F1", 86), ("li", "T1", 14), ("wang", "T1/F2", 57), ("zhao", "T1/F3", 93), ("zhou", "T1", 71)]
+    crew = [("C-01", "T1/F1", 86), ("C-02", "T1", 14), ("C-03", "T1/F2", 57), ("C-04", "T1/F3", 93), ("C-05", "T1", 71)]
     for name, area, battery in crew:
-        scene.cleaner(site, "east-terminal", name, [area], battery, onDuty=name != "zhou")
+        scene.cleaner(site, "east-terminal", name, [area], battery, onDuty=name != "C-05")
     work = ["补充纸巾 Refill the paper", "垃圾桶已满 Bin full", "擦玻璃 Wipe the glass", "拖地 Mop the floor"]
     orders = [
         scene.order(site, "east-terminal", f"T1/F{n % 2 + 1}/WC{n + 1}", title=work[n % 4], priority=f"P{3 - n % 3}")
         for n in range(6)
     ]
-    scene.act(site, orders[0], "arrive", cleanerId="chen")
+    scene.act(site, orders[0], "arrive", cleanerId="C-01")
     scene.order(site, "east-terminal", "T1/F1/HALL", title="地面积水 Water on the floor", priority="P0")
     scene.order(site, "east-terminal", "T3/F1/GATE", title=work[1], priority="P1")
     scene.dead_letter(site, b'{"ownerService": "WMS", "bizId": "ASN-20433"}')

@@ -24,7 +24,7 @@ def submit(page, name):
     expect(page.locator("dialog")).to_have_count(0)
 
 
-def sign(page, reason="the lane is clear", name="Mei"):
+def sign(page, reason="the lane is clear", name="night-shift"):
     fill(page, {"Reason": reason, "Your name": name})
 
 

@@ -30,35 +30,35 @@ def test_a_stuck_task_is_found_by_its_business_id_and_retried(page, running_site
     press(answer(page), "Retry")
     press(page, "Retry task")
     expect(page.locator("dialog :invalid[name]")).to_have_count(2)  # No action without a reason and a name.
-    sign(page, "the lane is clear", "Mei")
+    sign(page, "the lane is clear", "night-shift")
     submit(page, "Retry task")
 
     page.locator("tbody tr", has_text="070 Finished").get_by_role("link").click()
     expect(answer(page)).to_contain_text("The load has moved and WMS has booked it")
     expect(answer(page).get_by_role("button")).to_have_text(["Delete"])
-    expect(page.locator(".timeline li", has_text="the lane is clear")).to_contain_text("Mei")
+    expect(page.locator(".timeline li", has_text="the lane is clear")).to_contain_text("night-shift")
 
 
 def test_a_p0_interrupt_is_followed_from_the_board_to_the_resume(page, running_site):
     site_id = scene.unique("terminal")
-    scene.cleaner(running_site, site_id, "chen", battery=64)
+    scene.cleaner(running_site, site_id, "C-07", battery=64)
     routine = scene.order(running_site, site_id, title="Refill the paper")
-    scene.act(running_site, routine, "arrive", cleanerId="chen")
+    scene.act(running_site, routine, "arrive", cleanerId="C-07")
     visit(page, running_site, "board", siteId=site_id)
-    chen = page.get_by_role("article", name="chen")
-    expect(chen.locator(".current")).to_contain_text("Refill the paper")
-    expect(chen.get_by_role("img", name="Battery 64%")).to_be_visible()
+    card = page.get_by_role("article", name="C-07")
+    expect(card.locator(".current")).to_contain_text("Refill the paper")
+    expect(card.get_by_role("img", name="Battery 64%")).to_be_visible()
 
     press(page, "New order")
     fill(page, {"Area": "T1/F1/HALL", "What needs doing": "Water on the floor"})
     page.get_by_label("Priority").select_option("P0")
     submit(page, "Create order")
-    expect(answer(page)).to_contain_text(re.compile(r"Waiting for chen to confirm; at .+ it goes to someone else"))
+    expect(answer(page)).to_contain_text(re.compile(r"Waiting for C-07 to confirm; at .+ it goes to someone else"))
 
     page.go_back()
-    expect(chen.locator(".current")).to_contain_text(re.compile("Water on the floor.+ left.*Interrupted chen"))
-    chen.locator("li", has_text="Paused").get_by_role("link", name="Refill the paper").click()
-    expect(answer(page)).to_contain_text("Waiting for chen to finish a P0; then it resumes")
+    expect(card.locator(".current")).to_contain_text(re.compile("Water on the floor.+ left.*Interrupted C-07"))
+    card.locator("li", has_text="Paused").get_by_role("link", name="Refill the paper").click()
+    expect(answer(page)).to_contain_text("Waiting for C-07 to finish a P0; then it resumes")
 
     answer(page).get_by_role("link").click()
     expect(heading(page)).to_contain_text("Water on the floor")
@@ -66,7 +66,7 @@ def test_a_p0_interrupt_is_followed_from_the_board_to_the_resume(page, running_s
     sign(page)
     submit(page, "Complete order")
     page.go_back()
-    expect(answer(page)).to_contain_text("Waiting for chen to finish.")
+    expect(answer(page)).to_contain_text("Waiting for C-07 to finish.")
     expect(page.locator(".timeline li").first).to_contain_text(re.compile("The P0 ended.*Arrived"))
 
 
@@ -85,7 +85,7 @@ def test_an_order_is_reassigned_and_raised(page, running_site):
     expect(answer(page)).to_contain_text("Waiting for far to confirm")
 
     press(page, "Raise priority")
-    expect(page.get_by_label("Your name")).to_have_value("Mei")
+    expect(page.get_by_label("Your name")).to_have_value("night-shift")
     press(page, "Checked on site")
     submit(page, "Raise the priority")
     expect(heading(page)).to_contain_text("P1")
@@ -313,4 +313,4 @@ def test_an_incident_whose_cause_cannot_end_is_dismissed_by_hand(page, running_s
     submit(page, "Dismiss incident")
     expect(row).to_have_count(0)
     press(page, "Closed")
-    expect(row).to_contain_text("closed by Mei: stock corrected")
+    expect(row).to_contain_text("closed by night-shift: stock corrected")

@@ -65,7 +65,7 @@ class Desk:
         return int(outcome.key)
 
     def act(self, task_id, action, changes=None, **fields):
-        given = {"taskId": task_id, "action": action, "operator": "ann", "reason": "why", "changes": changes}
+        given = {"taskId": task_id, "action": action, "operator": "night-shift", "reason": "why", "changes": changes}
         return self.send(TaskCommand.parse(given | fields))
 
     def report(self, task_id, status, **fields):

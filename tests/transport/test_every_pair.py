@@ -128,7 +128,7 @@ def test_command(state, action, cell):
     assert (reply.action, reply.code, reply.task_status) == (action, outcome.code, desk.status(task_id))
     assert cell != "x" or outcome.msg
     entry = next(entry for entry in reversed(desk.history(task_id)) if entry.input == action)
-    assert entry.actor == "ann"
+    assert entry.actor == "night-shift"
     assert "why" in entry.message
 
 

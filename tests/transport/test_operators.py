@@ -90,7 +90,7 @@ def test_a_cancel_that_is_only_received_is_sent_five_times_a_minute_apart():
     assert [command.expires_at - 20_000 - START for command in desk.calls()[1:]] == [n * 60_000 for n in range(5)]
     assert (desk.status(task_id), desk.incidents()) == ("090", ["task-failed"])
     desk.report(task_id, "CANCELLED")
-    assert json.loads(desk.emitted(TaskEvent)[0].payload)["operator"] == "ann"
+    assert json.loads(desk.emitted(TaskEvent)[0].payload)["operator"] == "night-shift"
 
 
 @pytest.mark.parametrize(("outcome", "spends"), [("UNCLEAR", True), ("NO_ANSWER", False), ("NOT_TAKEN", False)])
@@ -111,7 +111,7 @@ def test_a_task_ended_by_hand_is_withdrawn_from_the_acs_until_it_has_ended_there
     desk = Desk(retention=10)
     task_id = desk.task_in("060")
     assert desk.act(task_id, action).msg == "the request is in; WMS is still processing it"
-    assert json.loads(desk.emitted(TaskEvent)[0].payload)["operator"] == "ann"
+    assert json.loads(desk.emitted(TaskEvent)[0].payload)["operator"] == "night-shift"
     desk.call_back(task_id, "SUCCESS")
     for number in range(6):
         assert desk.incidents() == (["withdrawal-slow"] if number == 5 else [])
@@ -236,7 +236,7 @@ def test_delete_marks_a_task_and_after_retention_leaves_word_for_postgres():
     assert (desk.show(live)["deleted"], desk.show(live)["actions"]) == (True, [])
     desk.wait(10)
     assert desk.act(old, "delete").code == 0
-    assert desk.entries[-1] == LateDelete(old, desk.now, "ann", "why")
+    assert desk.entries[-1] == LateDelete(old, desk.now, "night-shift", "why")
 
 
 @pytest.mark.parametrize("action", ["cancel", "delete"])
@@ -257,7 +257,7 @@ def test_the_history_tells_the_whole_story():
         ("create", "WMS", "", "040", 0),
         ("issue", "taskyard", "040", "045", 0),
         ("issue-result", "acs", "045", "050", 2000),
-        ("force-cancel", "ann", "050", "069", 3000),
+        ("force-cancel", "night-shift", "050", "069", 3000),
     ]
 
 

@@ -38,7 +38,7 @@ def test_a_cancelled_event_says_who_cancelled_and_whether_the_load_was_picked_up
     [event] = desk.emitted(TaskEvent)
     payload = json.loads(event.payload)
     assert event.event_type == "TASK_CANCELLED"
-    assert (payload["pickedUp"], payload["operator"], payload["reason"]) == (picked, "ann", "why")
+    assert (payload["pickedUp"], payload["operator"], payload["reason"]) == (picked, "night-shift", "why")
 
 
 def test_a_finish_that_beats_a_cancel_names_no_operator():

@@ -44,11 +44,11 @@ def test_a_letter_is_replayed_once_and_failing_again_makes_no_loop(own_site, nam
         own_site.settings, [(TASK_CREATIONS, name.encode(), CODEC.encode(CreateTask.parse(creation(name))) + b"x")]
     )
     [letter] = letters_keyed(http, name, 1)
-    every = {"all": True, "cause": "trailing-bytes", "operator": "Li"}
+    every = {"all": True, "cause": "trailing-bytes", "operator": "night-shift"}
     first = data(http.post(f"{LETTERS}/replay", json=every))
     assert letter["id"] in first["ids"]
     replayed, again = letters_keyed(http, name, 2)
-    assert (replayed["replayedBy"], again["replayOf"]) == ("Li", letter["id"])
+    assert (replayed["replayedBy"], again["replayOf"]) == ("night-shift", letter["id"])
     assert data(http.post(f"{LETTERS}/replay", json=every | {"before": first["before"]}))["replayed"] == 0
     assert data(http.post(f"{LETTERS}/replay", json={"ids": [letter["id"]]}))["skipped"] == [letter["id"]]
     for unclear in ({}, {"all": True, "ids": [letter["id"]]}, {"all": True, "cuase": "empty"}):

@@ -47,7 +47,7 @@ async def test_each_item_of_a_batch_that_times_out_has_its_request_id(http):
 
 
 async def test_a_heartbeat_that_no_worker_applies_times_out(http):
-    beat = {"siteId": "s", "cleanerId": "ann", "areaIds": ["T1"], "batteryLevel": 80}
+    beat = {"siteId": "s", "cleanerId": "c1", "areaIds": ["T1"], "batteryLevel": 80}
     data(await http.post("/api/cleaning/heartbeats", json=beat), 504)
 
 

@@ -26,12 +26,12 @@ def test_an_order_is_worked_from_dispatch_to_completion(http, name):
 
     data(http.post(f"{path}/confirm", json={"cleanerId": "c2"}), 403)
     assert data(http.post(f"{path}/arrive", json={"cleanerId": "c1"}))["status"] == "ARRIVED"
-    data(http.post(f"{path}/complete", json={"operator": "Li", "reason": "checked"}))
+    data(http.post(f"{path}/complete", json={"operator": "night-shift", "reason": "checked"}))
     assert data(http.get(path))["status"] == "COMPLETED"
 
     assert listed(http, ORDERS, siteId=name, status="COMPLETED")[0]["title"] == "洗手间"
     last = listed(http, f"{path}/history")[-1]
-    assert (last["operatorType"], last["operatorId"], last["reason"]) == ("SUPERVISOR", "Li", "checked")
+    assert (last["operatorType"], last["operatorId"], last["reason"]) == ("SUPERVISOR", "night-shift", "checked")
     data(http.post(f"{path}/pause"), 409)
     assert "洗手间" in http.get(f"{ORDERS}/export.csv", params={"siteId": name}).text
     assert name in [item["siteId"] for item in listed(http, "/api/cleaning/sites")]
@@ -70,8 +70,8 @@ def test_a_heartbeat_that_has_been_answered_is_in_effect(http, name):
     def beat(site, cleaner):
         return {"siteId": f"{name}-{site}", "cleanerId": cleaner, "areaIds": ["T1"], "batteryLevel": 80}
 
-    singles = [[beat(site, "ann")] for site in range(20)]
-    for beats in *singles, [beat(site, cleaner) for cleaner in ("bo", "cy") for site in range(5)]:
+    singles = [[beat(site, "c1")] for site in range(20)]
+    for beats in *singles, [beat(site, cleaner) for cleaner in ("c2", "c3") for site in range(5)]:
         assert data(http.post("/api/cleaning/heartbeats", json=beats))["accepted"] == len(beats)
         for sent in reversed(beats):
             cleaner = http.get(f"/api/cleaning/sites/{sent['siteId']}/cleaners/{sent['cleanerId']}")

@@ -58,12 +58,12 @@ def test_an_update_changes_what_it_names_and_clears_what_it_empties(http, name):
 
 
 def test_an_action_takes_effect_once_and_the_history_says_who_and_why(http, name):
-    task_id, body = create(http, name), {"operator": "王芳", "reason": "wrong dock", "requestId": name}
+    task_id, body = create(http, name), {"operator": "夜班", "reason": "wrong dock", "requestId": name}
     assert data(http.post(f"{TASKS}/{task_id}/cancel", json=body))["taskStatus"] == "069"
     assert http.post(f"{TASKS}/{task_id}/cancel", json=body).json()["msg"].startswith("repeat")
     reaches(http, task_id, "080")
     history = listed(http, f"{TASKS}/{task_id}/history", 4)
-    assert (history[1]["input"], history[1]["actor"], history[1]["message"]) == ("cancel", "王芳", "wrong dock")
+    assert (history[1]["input"], history[1]["actor"], history[1]["message"]) == ("cancel", "夜班", "wrong dock")
     assert data(http.post(f"{TASKS}/{task_id}/delete"))["deleted"]
 
 
@@ -134,7 +134,9 @@ def test_a_refused_task_shows_as_an_incident_that_a_person_can_close(http, name)
     [incident] = listed(http, "/api/incidents", subject=task_id)
     assert incident["cause"] in [group["cause"] for group in listed(http, "/api/incidents/causes")]
     assert listed(http, TASKS, bizId=name, incidentCause=incident["cause"])[0]["taskId"] == task_id
-    dismissal = {"incidentId": incident["incidentId"], "operator": "Li", "reason": "known"}
+    dismissal = {"incidentId": incident["incidentId"], "operator": "night-shift", "reason": "known"}
     data(http.post("/api/incidents/close", json=dismissal))
-    assert "closed by Li: known" in listed(http, "/api/incidents", subject=task_id, state="CLOSED")[0]["message"]
+    assert (
+        "closed by night-shift: known" in listed(http, "/api/incidents", subject=task_id, state="CLOSED")[0]["message"]
+    )
     eventually(lambda: http.post("/api/incidents/close", json=dismissal).status_code == 404)
