@@ -9,12 +9,9 @@ import resource
 import sys
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from tests.support.environment import isolate
-from tests.support.servers import installation, session_servers
-from tests.support.site import Site
+from tests.support.site import Site, throwaway_site
 
 COLUMNS = ("ownerService", "handleCode", "acsTaskType", "bizId", "pointCode1", "pointCode2", "priority", "requestParam")
 PARAMS = {"none": "", "1 KB": json.dumps({"note": "冷库入库" * 84}, ensure_ascii=False)}
@@ -44,9 +41,7 @@ def measure(site: Site, rows: int) -> None:
     wall, cpu = map(median, zip(*(timed(site, "Usage", "--help") for _ in range(11)), strict=True))
     print(f"taskyard --help: {wall * 1000:.0f} ms ({cpu * 1000:.0f} ms of CPU), the median of 11\n")
     site.start("worker")
-    print(
-        "| Rows | requestParam | Dry run, s | Import, s | Again, s | Import's CPU, s |\n|--:|---|--:|--:|--:|--:|"
-    )
+    print("| Rows | requestParam | Dry run, s | Import, s | Again, s | Import's CPU, s |\n|--:|---|--:|--:|--:|--:|")
     for count in rows // 10, rows:
         for label, param in PARAMS.items():
             command = ("task", "import", write_rows(site.folder / f"{count}-{len(param)}.csv", count, param))
@@ -57,11 +52,5 @@ def measure(site: Site, rows: int) -> None:
 
 
 if __name__ == "__main__":
-    isolate()
-    with (
-        TemporaryDirectory() as scratch,
-        session_servers(Path(scratch, "servers")) as servers,
-        installation(servers, Path(scratch, "data")) as settings,
-        Site(settings, Path(scratch)) as site,
-    ):
+    with throwaway_site() as site:
         measure(site, int(sys.argv[1]) if sys.argv[1:] else 100_000)

@@ -5,15 +5,12 @@ the open page shows it. Each change comes after a random pause, so it falls anyw
 """
 
 import argparse
-import tempfile
-from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
+from benchmarks.measuring import percentile
 from tests.console import scene
 from tests.console.browser import launched, opened
-from tests.support.environment import isolate
-from tests.support.servers import installation, session_servers
-from tests.support.site import Site
+from tests.support.site import throwaway_site
 
 TIME_ONE_CHANGE = """async ({url, body, selector, text}) => {
     await new Promise((done) => setTimeout(done, 500 * Math.random()));
@@ -34,7 +31,7 @@ def changes(site, count):
     numbers, create = range(1, count + 1), "/rpc-api/task/transport/create"
     task_id = scene.task(site, isAutoIssue="0")["taskId"]
     update = f"/api/task/transport/{task_id}/update"
-    scene.cleaner(site, "terminal", "chen")
+    scene.cleaner(site, "terminal", "C-01")
     order = {"siteId": "terminal", "areaId": "T2"}
     return {
         "": [(create, INCOMPLETE, "[data-status='010'] .state-count", str(n)) for n in numbers],
@@ -50,7 +47,7 @@ def measure(page, site, count):
         page.goto(f"{site.url}/#/{fragment}")
         named = (dict(zip(("url", "body", "selector", "text"), step, strict=True)) for step in steps)
         delays = [page.evaluate(TIME_ONE_CHANGE, step) for step in named]
-        p95 = quantiles(delays, n=20, method="inclusive")[-1]
+        p95 = percentile(delays, 95)
         print(f"{fragment.partition('?')[0] or 'overview':10}{median(delays):8.0f}{p95:8.0f}{max(delays):8.0f}")
 
 
@@ -58,15 +55,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--changes", type=int, default=40, choices=range(2, 101), metavar="2..100", help="on each page")
     count = parser.parse_args().changes
-    isolate()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        session_servers(Path(folder, "servers")) as servers,
-        installation(servers, Path(folder, "data")) as settings,
-        Site(settings, Path(folder, "site")) as site,
-        launched() as browser,
-        opened(browser) as page,
-    ):
+    with throwaway_site() as site, launched() as browser, opened(browser) as page:
         site.start("worker", "sink")
         measure(page, site, count)
 

@@ -9,19 +9,15 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from itertools import count, cycle
-from pathlib import Path
-from statistics import median, quantiles
-from tempfile import TemporaryDirectory
+from statistics import median
 from time import perf_counter
 from typing import Any
 
 import aiohttp
-import psutil
 import uvloop
 
-from tests.support.environment import isolate
-from tests.support.servers import installation, session_servers
-from tests.support.site import Site
+from benchmarks.measuring import cpu_seconds, percentile
+from tests.support.site import Site, throwaway_site
 from tests.support.waiting import eventually
 
 SECONDS = 0.4
@@ -120,29 +116,23 @@ async def latencies(http: aiohttp.ClientSession, make: Callable[[], Request], ca
 
 
 async def measure(site: Site, chosen: dict[str, Callable[[], Request]]) -> None:
-    worker = psutil.Process(site["worker"].pid)
+    worker = site["worker"].pid
     print("| Call | p50, ms | p99, ms | Calls/s | Worker CPU per call, ms |\n|---|--:|--:|--:|--:|")
     async with aiohttp.ClientSession(site.url) as http:
         for name, make in chosen.items():
             alone = await latencies(http, make, 1)
-            started, cpu = perf_counter(), sum(worker.cpu_times()[:2])
+            started, cpu = perf_counter(), cpu_seconds(worker)
             calls = len(await latencies(http, make, CALLERS))
-            rate, cost = calls / (perf_counter() - started), (sum(worker.cpu_times()[:2]) - cpu) / calls
-            p50, p99 = median(alone), quantiles(alone, n=100, method="inclusive")[-1]
+            rate, cost = calls / (perf_counter() - started), (cpu_seconds(worker) - cpu) / calls
+            p50, p99 = median(alone), percentile(alone, 99)
             print(f"| {name} | {p50 * 1000:.1f} | {p99 * 1000:.1f} | {rate:,.0f} | {cost * 1000:.2f} |", flush=True)
 
 
-def main(folder: Path, only: str) -> None:
-    with (
-        session_servers(folder / "servers") as servers,
-        installation(servers, folder / "data") as settings,
-        Site(settings, folder) as site,
-    ):
+def main(only: str) -> None:
+    with throwaway_site() as site:
         site.start("worker", "sink")
         uvloop.run(measure(site, {name: make for name, make in cases(site).items() if name.startswith(only)}))
 
 
 if __name__ == "__main__":
-    isolate()
-    with TemporaryDirectory() as scratch:
-        main(Path(scratch), " ".join(sys.argv[1:]))
+    main(" ".join(sys.argv[1:]))

@@ -9,23 +9,21 @@ vacuumed or analysed by hand. The sink is timed alone, on records that wait in K
 import sys
 from collections.abc import Callable, Iterable
 from itertools import chain
-from pathlib import Path
 from random import Random
-from statistics import median, quantiles
-from tempfile import TemporaryDirectory
-from time import perf_counter, sleep, time_ns
+from statistics import median
+from time import perf_counter, sleep
 
 import psutil
 from confluent_kafka import Producer
 
+from benchmarks.measuring import cpu_seconds, percentile
 from benchmarks.views_load import CARRIERS, CLEANERS, POINTS, Tasks, order_records, task_steps
 from schemas.common import DeadLetter, incident
 from schemas.fields import iso
 from schemas.topics import CLEANING_HISTORY, TRANSPORT_HISTORY, Topic
+from sinks.clock import now_ms
 from tests.support import kafka
-from tests.support.environment import isolate
-from tests.support.servers import installation, session_servers
-from tests.support.site import Site
+from tests.support.site import Site, throwaway_site
 from tests.support.waiting import eventually
 
 TASKS, ORDERS = "/api/task/transport", "/api/cleaning/orders"
@@ -45,22 +43,18 @@ def produce(site: Site, topic: Topic, partitions: Iterable[Iterable[bytes]]) -> 
     assert producer.flush(120) == 0
 
 
-def cpu(*pids: int) -> list[float]:
-    return [sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids]
-
-
 def time_sink(site: Site, name: str, numbers: range, records: Callable[[range], Iterable[bytes]], steps: int) -> None:
     """`records` gives the history of some of the tasks, with `steps` entries for each."""
     [before], count, partitions = site.sql(ENTRIES), len(numbers), site.settings.partitions
     site["sink"].stop()
     produce(site, TRANSPORT_HISTORY, (records(numbers[number::partitions]) for number in range(partitions)))
     pids = site.start("sink").pid, eventually(lambda: site.sql(BACKEND))[0]["pid"]
-    began, [first], used = perf_counter(), site.sql(ENTRIES), cpu(*pids)
+    began, [first], used = perf_counter(), site.sql(ENTRIES), [cpu_seconds(pid) for pid in pids]
     last = before["entries"] + count * steps
     eventually(lambda: site.sql(ENTRIES) == [{"entries": last}], 600)
     tasks = (last - first["entries"]) / steps
     rate = tasks / (perf_counter() - began)
-    sink, postgres = (1e6 * (now - then) / tasks for now, then in zip(cpu(*pids), used, strict=True))
+    sink, postgres = (1e6 * (now - then) / tasks for now, then in zip(map(cpu_seconds, pids), used, strict=True))
     memory = psutil.Process(pids[0]).memory_info().rss / 1e6
     print(f"| {name} | {count:,} | {rate:,.0f} | {rate * steps:,.0f} | {sink:.0f} | {postgres:.0f} | {memory:.0f} |")
 
@@ -184,20 +178,14 @@ def time_change(site: Site, number: int) -> float:
 
 
 def report(name: str, seconds: list[float]) -> float:
-    p95 = 1000 * quantiles(seconds, n=20, method="inclusive")[-1]
+    p95 = 1000 * percentile(seconds, 95)
     print(f"| {name} | {1000 * median(seconds):.0f} | {p95:.0f} |", flush=True)
     return p95
 
 
 def main(total: int) -> None:
-    isolate()
-    with (
-        TemporaryDirectory() as folder,
-        session_servers(Path(folder, "servers")) as servers,
-        installation(servers, Path(folder, "data")) as settings,
-        Site(settings, Path(folder, "site")) as site,
-    ):
-        tasks = Tasks(total, time_ns() // 1_000_000)
+    with throwaway_site() as site:
+        tasks = Tasks(total, now_ms())
         site.start("sink")
         load(site, tasks)
         print(f"\n| With {total:,} tasks and {total // 10:,} orders | Median ms | p95 ms |\n|---|---|---|")

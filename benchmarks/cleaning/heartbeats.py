@@ -6,17 +6,14 @@ All come from one site, and so through one partition. Each battery loses a point
 import re
 import time
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import psutil
-
+from benchmarks.measuring import cpu_seconds
 from schemas import topics
 from schemas.cleaning.messages import Heartbeat
 from schemas.codec import Codec
+from sinks.clock import now_ms
 from tests.support import kafka
-from tests.support.servers import installation, session_servers
-from tests.support.site import Site
+from tests.support.site import Site, throwaway_site
 from tests.support.waiting import eventually
 
 CLEANERS = 2_000
@@ -25,7 +22,7 @@ SITE = "airport"
 
 
 def backlog() -> Iterator[tuple[topics.Topic, bytes, bytes]]:
-    codec, start = Codec(), int(time.time() * 1000) - ROUNDS * 10_000
+    codec, start = Codec(), now_ms() - ROUNDS * 10_000
     for turn in range(ROUNDS):
         for number in range(CLEANERS):
             beat = Heartbeat(
@@ -44,7 +41,7 @@ def sample(site: Site, at_least: int) -> tuple[float, float, float] | None:
     found = re.search(pattern, site.http.get("/metrics").text, re.MULTILINE)
     if not found or float(found[1]) < at_least:
         return None
-    return float(found[1]), time.monotonic(), sum(psutil.Process(site["worker"].pid).cpu_times()[:2])
+    return float(found[1]), time.monotonic(), cpu_seconds(site["worker"].pid)
 
 
 def measure(site: Site) -> None:
@@ -52,20 +49,15 @@ def measure(site: Site) -> None:
     kafka.send_raw(site.settings, backlog())
     site.start("worker", wait=False)
     first, last = (eventually(lambda n=n: sample(site, n), 300) for n in (1, CLEANERS * ROUNDS))
-    count, seconds, cpu_seconds = (after - before for before, after in zip(first, last, strict=True))
+    count, seconds, cpu = (after - before for before, after in zip(first, last, strict=True))
 
     counts = site.http.get(f"/api/cleaning/sites/{SITE}/board").json()["data"]["counts"]
     assert counts["IDLE"] == CLEANERS and not site.read(topics.DEAD_LETTERS)
-    print(f"{count / seconds:,.0f} heartbeats/s over {count:,.0f}; {count / cpu_seconds:,.0f} per second of worker CPU")
+    print(f"{count / seconds:,.0f} heartbeats/s over {count:,.0f}; {count / cpu:,.0f} per second of worker CPU")
 
 
 def main() -> None:
-    with (
-        TemporaryDirectory() as folder,
-        session_servers(Path(folder)) as servers,
-        installation(servers, Path(folder, "data")) as settings,
-        Site(settings, Path(folder, "site")) as site,
-    ):
+    with throwaway_site() as site:
         measure(site)
 
 

@@ -3,25 +3,18 @@
 import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from tests.support.environment import isolate
-from tests.support.servers import installation, session_servers
-from tests.support.site import Site
+from tests.support.site import throwaway_site
 
 CHECKS = "not_a_server_error,content_type_conformance,response_schema_conformance"
 
 
-def fuzz(folder, seconds):
-    with (
-        session_servers(folder / "servers") as servers,
-        installation(servers, folder / "data") as settings,
-        Site(settings, folder) as site,
-    ):
+def fuzz(seconds):
+    with throwaway_site() as site:
         site.start("worker", "bridge", "sink", "simulate")
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/openapi.json"]
         options = ["--checks", CHECKS, "--max-time", seconds, "--max-response-time", "5", "--warnings", "off"]
-        failed = subprocess.run([*command, *options], cwd=folder).returncode
+        failed = subprocess.run([*command, *options], cwd=site.folder).returncode
         for name, role in site.roles.items():
             errors = [line for line in role.output().splitlines() if '"level": "error"' in line]
             if errors or not role.running:
@@ -31,6 +24,4 @@ def fuzz(folder, seconds):
 
 
 if __name__ == "__main__":
-    isolate()
-    with TemporaryDirectory() as scratch:
-        sys.exit(fuzz(Path(scratch), sys.argv[1]))
+    sys.exit(fuzz(sys.argv[1]))

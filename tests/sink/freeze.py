@@ -10,7 +10,6 @@ import subprocess
 from base64 import b64encode
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import get_args
 
 import msgspec
@@ -29,7 +28,7 @@ from streams.domains import CLEANING, TRANSPORT
 from streams.local.install import programs
 from streams.runtime.changelog import Checkpoint
 from tests.sink.history import START, Line, busy_site, heartbeat, record, writer
-from tests.support.servers import installation, session_servers
+from tests.support.site import throwaway_site
 
 FOLDER = Path(__file__).parent / "frozen"
 FIRST_TASK = {"request_id": "r1", "biz_type": "IN", "biz_id": "单-1", "request_param": '{"数量": 1.50}'}
@@ -124,9 +123,5 @@ async def freeze(settings, folder):
 
 
 if __name__ == "__main__":
-    with (
-        TemporaryDirectory() as scratch,
-        session_servers(Path(scratch, "servers")) as servers,
-        installation(servers, Path(scratch, "data")) as fresh,
-    ):
-        asyncio.run(freeze(fresh, FOLDER / version("taskyard")))
+    with throwaway_site() as site:
+        asyncio.run(freeze(site.settings, FOLDER / version("taskyard")))

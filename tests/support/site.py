@@ -1,14 +1,17 @@
 """An installation whose roles are real processes."""
 
 import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 
 from streams.local.folder import free_port
 from streams.local.roles import PORT_SETTINGS, TASKYARD, Role
 from tests.support import kafka
-from tests.support.environment import changed, environment
-from tests.support.servers import sql
+from tests.support.environment import changed, environment, isolate
+from tests.support.servers import installation, session_servers, sql
 from tests.support.waiting import eventually
 
 QUIET_SIMULATOR = ("--no-traffic", "--move-seconds", "0.05")
@@ -109,3 +112,16 @@ class Site:
             port = getattr(settings, setting)
         arguments, log = [command, *map(str, args or ())], self.folder / f"{name}.log"
         return Role(name, arguments, f"http://127.0.0.1:{port}", log, cwd=self.folder, env=environment(settings))
+
+
+@contextmanager
+def throwaway_site():
+    """A `Site` with its servers, for a script outside pytest. No role is started yet, and nothing is left behind."""
+    isolate()
+    with (
+        TemporaryDirectory() as folder,
+        session_servers(Path(folder, "servers")) as servers,
+        installation(servers, Path(folder, "data")) as settings,
+        Site(settings, Path(folder, "site")) as site,
+    ):
+        yield site
