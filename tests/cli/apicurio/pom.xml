@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Assembles Apicurio Registry, with its store in memory, for `make test-registry`. Needs JDK 17. -->
-<project xmlns="http://maven.apache.org/POM/4.0.0">
+<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>taskyard.tests</groupId>
   <artifactId>apicurio</artifactId>
