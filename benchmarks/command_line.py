@@ -40,6 +40,7 @@ def timed(site: Site, expected: str, *arguments: object) -> tuple[float, float]:
 def measure(site: Site, rows: int) -> None:
     wall, cpu = map(median, zip(*(timed(site, "Usage", "--help") for _ in range(11)), strict=True))
     print(f"taskyard --help: {wall * 1000:.0f} ms ({cpu * 1000:.0f} ms of CPU), the median of 11\n")
+    site.migrate()  # An import looks its requestIds up in Postgres.
     site.start("worker")
     print("| Rows | requestParam | Dry run, s | Import, s | Again, s | Import's CPU, s |\n|--:|---|--:|--:|--:|--:|")
     for count in rows // 10, rows:

@@ -46,7 +46,7 @@ def heartbeat() -> dict[str, Any]:
 def created(site: Site, number: int, kilobytes: int, kind: str) -> Iterator[int]:
     """Creates tasks, and gives their ids in turn once Postgres has them."""
     answer = site.http.post(f"{RPC}/create-many", json=[creation(kilobytes, bizType=kind) for _ in range(number)])
-    eventually(lambda: len(site.http.get(f"{TASKS}?bizType={kind}&limit=1000").json()["data"]["items"]) == number)
+    eventually(lambda: len(site.sql("SELECT task_id FROM task_transport_job WHERE biz_type = $1", kind)) == number)
     return cycle(outcome["taskId"] for outcome in answer.json()["data"])
 
 
