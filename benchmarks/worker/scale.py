@@ -14,8 +14,8 @@ from benchmarks.worker.contenders import Contender, contender
 from benchmarks.worker.driver import Driver
 from benchmarks.worker.report import table
 from schemas import topics
+from sinks.clock import now_ms
 from streams.local.roles import Role
-from streams.runtime.clock import now_ms
 from tests.support.environment import environment
 from tests.support.servers import Servers, installation
 from tests.support.site import Site

@@ -14,11 +14,11 @@ from schemas.settings import Settings
 from schemas.stored import pack
 from schemas.topics import Topic
 from sinks import kafka
+from sinks.clock import now_ms
 from sinks.health import Health
 from streams.domain import Domain
 from streams.runtime import metrics
 from streams.runtime.changelog import BARRIER_KEY, CHECKPOINT_KEY, Checkpoint, replay
-from streams.runtime.clock import now_ms
 from streams.runtime.inputs import Inputs, Offsets
 from streams.runtime.intake import Intake
 from streams.runtime.outbox import BATCH_BYTES, COMMIT_TIMEOUT, Outbox

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 
 from schemas.fields import dump_json, iso
+from sinks.clock import now_ms
 from streams.runtime.calls import LARGEST_ANSWER, Answer, Lookup
-from streams.runtime.clock import now_ms
 from streams.runtime.lane import Lane
 from streams.runtime.shard import Shard
 

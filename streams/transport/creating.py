@@ -7,7 +7,14 @@ from schemas.transport.rows import Receipt, Task
 from schemas.transport.states import INCOMPLETE, OPEN
 from streams.domain import Outcome
 from streams.transport import issuing
-from streams.transport.identity import business_key, content_digest, request_key, route_digest
+from streams.transport.identity import (
+    business_key,
+    content_digest,
+    has_content_of,
+    has_route_of,
+    request_key,
+    resend_verdict,
+)
 from streams.transport.yard import Yard
 
 _RECEIPT = "create:"
@@ -71,11 +78,8 @@ def _as_resend(yard: Yard, creation: CreateTask, business: str, request: str) ->
     key = str(receipt.task_id) if receipt else yard.by_request.get(request) or yard.by_business.get(business)
     if not key or not (task := yard.open(key)) or not (receipt or task.request_id == creation.request_id):
         return None
-    first = receipt.content if receipt else task.first_content or content_digest(task)
-    if content_digest(creation) == first:
-        return _answer(yard, creation, task, 0, f"repeat: requestId {creation.request_id} was served by this task")
-    conflict = f"requestId {creation.request_id} was used for task {key}, with other content"
-    return _answer(yard, creation, task, 409, conflict)
+    same = content_digest(creation) == receipt.content if receipt else has_content_of(creation, task)
+    return _answer(yard, creation, task, *resend_verdict(creation, task, same=same))
 
 
 def _as_same_business(yard: Yard, creation: CreateTask, business: str, request: str) -> Outcome | None:
@@ -83,7 +87,7 @@ def _as_same_business(yard: Yard, creation: CreateTask, business: str, request: 
     task = yard.open(yard.by_business[business])
     if not task or task.status not in OPEN:
         return None
-    if route_digest(creation) not in (route_digest(task), task.first_route):
+    if not has_route_of(creation, task):
         conflict = f"bizId {task.biz_id} has the unfinished task {task.task_id}, with other points or carriers"
         return _answer(yard, creation, task, 409, conflict)
     if request:  # Without this, a resend after the task has ended would make a second one.

@@ -46,3 +46,20 @@ def route_digest(task: Task | CreateTask) -> bytes:
 
 def content_digest(task: Task | CreateTask) -> bytes:
     return digest(*_content(task), json=task.request_param)
+
+
+def has_route_of(creation: CreateTask, task: Task) -> bool:
+    """As the task is now, or as it was created."""
+    return route_digest(creation) in (route_digest(task), task.first_route)
+
+
+def has_content_of(creation: CreateTask, task: Task) -> bool:
+    """As the task was created."""
+    return content_digest(creation) == (task.first_content or content_digest(task))
+
+
+def resend_verdict(creation: CreateTask, task: Task, *, same: bool) -> tuple[int, str]:
+    """The code and the message for a creation whose requestId the task has served."""
+    if same:
+        return 0, f"repeat: requestId {creation.request_id} was served by this task"
+    return 409, f"requestId {creation.request_id} was used for task {task.task_id}, with other content"

@@ -1,16 +1,11 @@
 """The settings as the rules use them, with times in milliseconds."""
 
-from math import ceil
-
 from schemas.settings import Settings
 from schemas.settings.acs import DEFAULT_ACS
+from schemas.settings.group import in_ms
 
 UNANSWERED_LIMIT = 3
 """Calls in a row without an answer: from any tasks an outage, from one task while others pass a stuck task."""
-
-
-def _ms(seconds: float) -> int:
-    return ceil(seconds * 1000)
 
 
 class Policy:
@@ -20,18 +15,18 @@ class Policy:
         self.issue_rounds = settings.issue_rounds
         self.callback_attempts = settings.callback_attempts
         self.cancel_attempts = settings.cancel_attempts
-        self.command_expiry = _ms(settings.command_expiry)
-        self.result_deadline = _ms(settings.issue_deadline)
-        self.settle_time = _ms(settings.settle_time)
-        self.silence = _ms(settings.silence_timeout)
-        self.callback_timeout = _ms(settings.callback_timeout)
-        self.cancel_interval = _ms(settings.cancel_interval)
-        self.retention = _ms(settings.retention)
+        self.command_expiry = in_ms(settings.command_expiry)
+        self.result_deadline = in_ms(settings.issue_deadline)
+        self.settle_time = in_ms(settings.settle_time)
+        self.silence = in_ms(settings.silence_timeout)
+        self.callback_timeout = in_ms(settings.callback_timeout)
+        self.cancel_interval = in_ms(settings.cancel_interval)
+        self.retention = in_ms(settings.retention)
         self.acs_status = settings.acs_status
         self.acs_names = sorted(settings.acs_names())
-        self._backoff_start = _ms(settings.backoff_start)
-        self._backoff_limit = _ms(settings.backoff_limit)
-        self._probe_limit = _ms(settings.probe_limit)
+        self._backoff_start = in_ms(settings.backoff_start)
+        self._backoff_limit = in_ms(settings.backoff_limit)
+        self._probe_limit = in_ms(settings.probe_limit)
         self._acs_by_type = {name.casefold(): name for name in self.acs_names}
         self._default_acs = self._acs_by_type.get(DEFAULT_ACS, "")
 

@@ -9,7 +9,7 @@ from schemas.transport.rows import Task
 from schemas.transport.views import task_code
 from sinks.views import ViewsUnavailable
 from streams.runtime.calls import Answer
-from streams.transport.identity import business_key, content_digest, route_digest
+from streams.transport.identity import business_key, has_content_of, has_route_of, resend_verdict
 from streams.web.envelope import Refusal
 from streams.web.routes import SETTINGS, Call
 from streams.web.views import VIEWS
@@ -34,13 +34,7 @@ async def earlier_outcomes(call: Call, items: Sequence[CreateTask | BadRecord]) 
 def _outcome(creation: CreateTask, task: Task) -> Answer | None:
     if (creation.owner_service, business_key(creation)) != (task.owner_service, business_key(task)):
         return None
-    if task.request_id == creation.request_id:
-        same = content_digest(creation) == (task.first_content or content_digest(task))
-    else:  # The task held the business key at the time.
-        same = route_digest(creation) in (route_digest(task), task.first_route)
+    made_it = task.request_id == creation.request_id  # If not, the task held the business key at the time.
+    same = has_content_of(creation, task) if made_it else has_route_of(creation, task)
     data = dump_json({"taskId": task.task_id, "taskCode": task_code(task.task_id), "taskStatus": task.status})
-    if same:
-        return Answer(b"", 0, f"repeat: requestId {creation.request_id} was served by this task", data)
-    return Answer(
-        b"", 409, f"requestId {creation.request_id} was used for task {task.task_id}, with other content", data
-    )
+    return Answer(b"", *resend_verdict(creation, task, same=same), data)

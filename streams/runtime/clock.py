@@ -1,5 +1,0 @@
-import time
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
