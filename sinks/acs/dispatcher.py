@@ -15,6 +15,7 @@ from schemas.settings.acs import AcsSettings
 from schemas.transport.messages import AcsCommand, AcsResult
 from sinks.acs.client import AcsClient
 from sinks.acs.protocol import AcsProtocol, outcome_of
+from sinks.clock import now_ms
 
 MAX_WAITING_BYTES = 64 * 1024 * 1024
 """For each ACS. Commands beyond it are reported as not sent, and the rules try them again."""
@@ -91,7 +92,7 @@ class Dispatcher:
         WAITING.labels(command.acs).inc(sign)
 
     def _drop(self, command: AcsCommand, why: str) -> None:
-        self._finish(command, outcome_of(command, "NOT_SENT", int(time.time() * 1000), why))
+        self._finish(command, outcome_of(command, "NOT_SENT", now_ms(), why))
 
     def _finish(self, command: AcsCommand, result: AcsResult) -> None:
         CALLS.labels(command.acs, command.call, result.outcome).inc()

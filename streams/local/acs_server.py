@@ -1,7 +1,6 @@
 """Puts the simulated ACS on real HTTP: it answers on a loopback port, and posts its feedback."""
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -15,16 +14,13 @@ from aiohttp import web
 
 from schemas.fields import MAX_BATCH_LENGTH
 from schemas.topics import MAX_OUTPUT_BYTES
+from sinks.clock import now_ms
 from streams.local.acs import Faults, SimulatedAcs
 
 FEEDBACK_PATH = "/api/task/transport/acs-feedback"
 TICK_SECONDS = 0.01
 
 log = structlog.get_logger()
-
-
-def _now() -> int:
-    return int(time.time() * 1000)
 
 
 class AcsServer:
@@ -60,13 +56,13 @@ class AcsServer:
 
     async def _drive(self) -> None:
         while True:
-            if feedback := self.acs.advance(_now()):
+            if feedback := self.acs.advance(now_ms()):
                 self._unsent += feedback
                 self._has_unsent.set()
             due = self.acs.next_due()
             self._stirred.clear()
             with suppress(TimeoutError):
-                async with asyncio.timeout(due and (due - _now()) / 1000):
+                async with asyncio.timeout(due and (due - now_ms()) / 1000):
                     await self._stirred.wait()
             await asyncio.sleep(TICK_SECONDS)
 
@@ -82,13 +78,13 @@ class AcsServer:
                 for _ in batch:
                     feedback = self._unsent.popleft()
                     if status == 200:
-                        self.acs.acknowledged(feedback, _now())
+                        self.acs.acknowledged(feedback, now_ms())
                 if not self._unsent:
                     self._has_unsent.clear()
 
     async def _call(self, request: web.Request) -> web.Response:
         body = await request.read()
-        answer = self.acs.handle(request.method, request.path, body, _now())
+        answer = self.acs.handle(request.method, request.path, body, now_ms())
         self._stirred.set()
         if answer is None:
             if request.transport:

@@ -12,6 +12,7 @@ import msgspec
 
 from schemas.registry import open_codec
 from schemas.settings import Settings
+from sinks.clock import now_ms
 from sinks.health import Health
 from sinks.kafka import Publisher
 from streams.local.acs import Entry, SimulatedAcs
@@ -42,7 +43,7 @@ async def simulate(settings: Settings, options: Simulation) -> None:
         entries, log = _journal(stack, options.state_dir, "acs.jsonl", Entry)
         acs = SimulatedAcs(time.time_ns(), int(options.move_seconds * 1000), log=log)
         if options.acs:
-            acs.restore(entries, int(time.time() * 1000))
+            acs.restore(entries, now_ms())
         acs.faults.down = not options.acs
         server = AcsServer(acs, options.port)
         stack.push_async_callback(server.close)

@@ -72,7 +72,7 @@ def planted(names):
         _, kinds, check = plants.PLANTS[name]
         roles.TASKYARD = (sys.executable, "-P", plants.__file__, name)
         folder = scratch()
-        report = run.run(folder, faults=4, gap=3, work=1500, brokers=1, seed=1, say=say, only=kinds, **timers)
+        report = run.run(folder, faults=4, gap=8, work=1500, brokers=1, seed=1, say=say, only=kinds, **timers)
         if check not in report.violations:
             raise click.ClickException(f"{name} was not found by {check}; the logs are in {folder}")
         say(f"FOUND {name}: { {check: len(lines) for check, lines in report.violations.items()} }")

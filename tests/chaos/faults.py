@@ -53,7 +53,7 @@ class Faults:
         if len(stack.brokers) > 1:
             self.kinds["graceful restart of a broker"] = self._restart_broker, ["kafka"]
             self.kinds["loss of a leader"] = self._kill_leader, ["kafka"]
-        self._busy, self._resting, self._dealt = {}, (), threading.Event()
+        self._busy, self._last_deck = {}, threading.Event()
 
     def inflict(self, count, gap, kinds, progress):
         """Deals the kinds like a deck of cards, one every `gap` seconds. Returns once all are mended.
@@ -63,8 +63,6 @@ class Faults:
         goes under them.
         """
         deck, running = [], []
-        if count > len(kinds):  # Or these two would never be whole, and little else would be tested.
-            self._resting = "kafka", "simulate"
         self._set_acs()
         with ThreadPoolExecutor(len(self.kinds) * 2) as threads:
             while len(running) < count:
@@ -74,13 +72,14 @@ class Faults:
                 if all(self._busy.keys() >= set(self.kinds[kind][1]) for kind in deck):
                     fresh = [kind for kind in self._random.sample(kinds, len(kinds)) if kind not in deck]
                     deck += fresh[: count - len(running) - len(deck)]
+                if len(running) + len(deck) == count:
+                    self._last_deck.set()
                 kind, target = eventually(partial(self._draw, deck), PATIENCE)
                 self._say(f"fault {len(running) + 1}: {kind} ({target})")
                 running.append(threads.submit(self._inflict, kind, target))
                 for fault in running:
                     if fault.done():
                         fault.result()
-            self._dealt.set()
         for fault in running:
             fault.result()
         for name in (*WORKERS, *BRIDGES, *SINKS, "simulate"):
@@ -106,8 +105,8 @@ class Faults:
         self.kinds[kind][0](target)
         self._say(f"    mended: {kind} ({target})")
         self.done.append(kind)
-        if target in self._resting:
-            self._dealt.wait(2 * (time.monotonic() - began))
+        if target in ("kafka", "simulate"):  # A rest, or they would never be whole and little else would be tested.
+            self._last_deck.wait(min(2 * (time.monotonic() - began), PATIENCE / 5))
         del self._busy[target]
 
     def _note_crash(self, role):
