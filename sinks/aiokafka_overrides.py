@@ -27,7 +27,7 @@ from aiokafka.structs import OffsetAndMetadata
 Generation = tuple[int, str]
 
 _stop_producer, _stop_consumer = AIOKafkaProducer.stop, AIOKafkaConsumer.stop
-_unpack_records = PartitionRecords._unpack_records
+_unpack_records, _consumer_record = PartitionRecords._unpack_records, PartitionRecords._consumer_record
 
 
 def contains_abort_marker(self: PartitionRecords, batch: Any) -> bool:
@@ -76,6 +76,16 @@ def unpack_records(self: PartitionRecords) -> Iterator[ConsumerRecord]:
         self._records, self._check_crcs = _ForgivingRecords(self._records.data), False
         self._aborted_transactions, self._aborted_producers = aborted, set()
         yield from (record for record in _unpack_records(self) if record.offset >= unread)
+
+
+def as_parsed(value: bytes) -> bytes:
+    """As a consumer's `value_deserializer`: gives the parser's own records, which lack the topic and the partition.
+    Copying each into a ConsumerRecord would take four times as long as parsing it."""
+    return value
+
+
+def consumer_record(self: PartitionRecords, tp: TopicPartition, record: Any) -> Any:
+    return record if self._value_deserializer is as_parsed else _consumer_record(self, tp, record)
 
 
 def fetch_only_when_drained(consumer: AIOKafkaConsumer) -> None:
@@ -157,6 +167,7 @@ if sys.version_info < (3, 12):
 logging.getLogger("asyncio").addFilter(is_news)
 fetcher.MemoryRecords = Fetched
 PartitionRecords._unpack_records = unpack_records
+PartitionRecords._consumer_record = consumer_record
 PartitionRecords.__iter__ = lambda self: self._records_iterator  # Saves a call for each record.
 PartitionRecords._contains_abort_marker = contains_abort_marker
 TransactionManager.increment_sequence_number = increment_sequence_number

@@ -11,6 +11,7 @@ from typing import Any
 
 import psutil
 
+from benchmarks.measuring import cpu_seconds
 from schemas import avsc
 from schemas.settings import Settings
 from sinks.health import Health
@@ -54,7 +55,7 @@ class Contender:
 
     def cpu_seconds(self) -> float:
         assert self.process.running, self.process.output()[-3000:]
-        return sum(psutil.Process(self.process.pid).cpu_times()[:2])
+        return cpu_seconds(self.process.pid)
 
     def megabytes(self) -> int:
         return round(psutil.Process(self.process.pid).memory_info().rss / 1e6)

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from benchmarks.measuring import cpu_seconds
 from benchmarks.worker import latency, throughput, workload
 from benchmarks.worker.contenders import Contender, contender
 from benchmarks.worker.driver import Driver
@@ -60,9 +61,9 @@ def idle_share(servers: Servers, seconds: int = 20) -> float:
         up.start()
         time.sleep(10)
         ours = [psutil.Process(up.pid), *psutil.Process(up.pid).children(recursive=True)]
-        before = sum(sum(process.cpu_times()[:2]) for process in ours)
+        before = sum(cpu_seconds(process.pid) for process in ours)
         time.sleep(seconds)
-        return (sum(sum(process.cpu_times()[:2]) for process in ours) - before) / seconds
+        return (sum(cpu_seconds(process.pid) for process in ours) - before) / seconds
 
 
 def measure(servers: Servers) -> str:

@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-import psutil
-
+from benchmarks.measuring import cpu_seconds
 from benchmarks.worker import workload
 from benchmarks.worker.contenders import contender
 from benchmarks.worker.driver import Driver
@@ -57,6 +56,7 @@ def orders(driver: Driver) -> Row:
 
 def imports(label: str, driver: Driver, **fields: object) -> Row:
     site = driver.contender.site
+    site.migrate()
 
     def seconds_for(size: int) -> float:
         rows = [task.model_dump(by_alias=True, exclude_unset=True) for task in workload.creations(size, **fields)]
@@ -85,7 +85,7 @@ def whole_chain(servers: Servers, label: str, **fields: object) -> tuple[Row, Ro
         running.process = site["worker"]
 
         def cpu() -> list[float]:
-            return [sum(psutil.Process(site[name].pid).cpu_times()[:2]) for name in names]
+            return [cpu_seconds(site[name].pid) for name in names]
 
         def seconds_for(size: int) -> float:
             seconds, before = driver.cost.seconds, cpu()

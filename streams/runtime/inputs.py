@@ -4,20 +4,19 @@ from bisect import bisect
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from itertools import accumulate
-from operator import attrgetter
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from schemas.settings import Settings
 from schemas.topics import Topic
 from sinks import kafka
-from sinks.aiokafka_overrides import fetch_only_when_drained
+from sinks.aiokafka_overrides import as_parsed, fetch_only_when_drained
 from streams.domain import Domain
 from streams.runtime.changelog import Checkpoint
 
 FETCH_BYTES = 512 * 1024
 """Compressed, so a fetch can hold far more. The next two bound what one transaction takes from one topic."""
-BATCH_RECORDS = 10_000
+BATCH_RECORDS = 2500
 BATCH_BYTES = 2 * 1024 * 1024
 
 Offsets = dict[TopicPartition, int]
@@ -25,7 +24,7 @@ ReportLoss = Callable[[Topic, str], None]
 
 
 def _fitting(records: list[ConsumerRecord]) -> int:
-    sizes = list(accumulate(map(attrgetter("serialized_value_size"), records[:BATCH_RECORDS])))
+    sizes = list(accumulate([len(record.value or b"") for record in records[:BATCH_RECORDS]]))
     return max(1, bisect(sizes, BATCH_BYTES))
 
 
@@ -35,7 +34,7 @@ class Inputs:
         self.topics = {TopicPartition(settings.topic(topic), number): topic for topic in domain.inputs}
         self.positions: Offsets = {}
         self._fetched: dict[TopicPartition, list[ConsumerRecord]] = {}
-        self._reader = kafka.consumer(settings, max_partition_fetch_bytes=FETCH_BYTES)
+        self._reader = kafka.consumer(settings, max_partition_fetch_bytes=FETCH_BYTES, value_deserializer=as_parsed)
         # Its own connection, so that it never waits behind a long poll. It also sees past open transactions.
         self._probe = kafka.consumer(settings, isolation_level="read_uncommitted")
 

@@ -14,6 +14,7 @@ from schemas.settings import Settings
 from schemas.stored import pack
 from schemas.topics import Topic
 from sinks import kafka
+from sinks.aiokafka_overrides import as_parsed
 from sinks.clock import now_ms
 from sinks.health import Health
 from streams.domain import Domain
@@ -150,7 +151,9 @@ class Lane:
         barrier = (await outbox.commit(producer, now_ms()))[changelog]
         # 3. Restore up to the barrier.
         async with AsyncExitStack() as restoring:
-            reader = kafka.consumer(settings, max_partition_fetch_bytes=4 * 1024 * 1024, fetch_max_wait_ms=100)
+            reader = kafka.consumer(
+                settings, max_partition_fetch_bytes=4 * 1024 * 1024, fetch_max_wait_ms=100, value_deserializer=as_parsed
+            )
             rows, checkpoint = await replay(await kafka.started(restoring, reader), changelog, barrier)
         if checkpoint and checkpoint.rows != len(rows):
             self._report_loss(shard, domain.changelog, f"it holds {len(rows)} rows of {checkpoint.rows}")
