@@ -11,13 +11,12 @@ from benchmarks.worker.report import table
 from benchmarks.worker.throughput import Figures
 from tests.support.servers import Servers
 
-TASKS = {"taskyard": 50_000, "stock_faust": 2000, "quix_streams": 30_000, "kafka_streams": 100_000}
+TASKS = {"taskyard": 40_000, "stock_faust": 1500, "quix_streams": 25_000, "kafka_streams": 60_000}
 """In a round, so that each takes some seconds."""
-STORED_TASKS = {"taskyard": 30_000, "sql_design": 3000}
+STORED_TASKS = {"taskyard": 25_000, "sql_design": 3000}
 LATENCY_COMMIT_SECONDS = {
     "taskyard": [0],
-    "stock_faust": [0.01],
-    "quix_streams": [0.001, 0.01],
+    "quix_streams": [0.01, 0.03],
     "kafka_streams": [0, 0.01],
 }
 TARGETS = {"stock_faust": 20, "quix_streams": 2, "kafka_streams": 0.5, "sql_design": 5, "latency_p99": 2}
@@ -32,9 +31,10 @@ def _run(measure: Callable[..., Figures], servers: Servers, *arguments: Any) -> 
 def measure(servers: Servers) -> str:
     speed = {name: _run(throughput.through_kafka, servers, name, tasks) for name, tasks in TASKS.items()}
     stored = {name: _run(throughput.through_postgres, servers, name, tasks) for name, tasks in STORED_TASKS.items()}
+    latency.feedback_to_event(servers, "taskyard", 0)  # Only to warm the broker up for small transactions.
     delay = {
         name: min(
-            (_run(latency.feedback_to_event, servers, name, interval, 20) for interval in intervals),
+            (_run(latency.feedback_to_event, servers, name, interval) for interval in intervals),
             key=lambda figures: figures["p99_ms"],
         )
         for name, intervals in LATENCY_COMMIT_SECONDS.items()

@@ -4,19 +4,21 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from statistics import quantiles
+from statistics import median
 
 from confluent_kafka import Producer
 
+from benchmarks.measuring import percentile
 from benchmarks.worker import workload
 from benchmarks.worker.contenders import contender
 from benchmarks.worker.driver import Driver
-from benchmarks.worker.throughput import Figures
+from benchmarks.worker.throughput import ROUNDS, Figures
 from schemas import topics
 from tests.support import kafka
 from tests.support.servers import Servers
 
 RATE = 200
+WINDOW_SECONDS = 5
 
 
 def picked_tasks(driver: Driver, count: int) -> list[int]:
@@ -54,16 +56,15 @@ def finish_at_rate(driver: Driver, task_ids: Sequence[int]) -> list[float]:
     return [1000 * (at - due.pop(driver.codec.decode(value).task_id)) for at, value in arrivals]
 
 
-def summary(milliseconds: Sequence[float]) -> Figures:
-    cuts = quantiles(milliseconds, n=100)
-    return {"p50_ms": round(cuts[49], 1), "p99_ms": round(cuts[98], 1)}
-
-
-def feedback_to_event(servers: Servers, name: str, commit_seconds: float, seconds: int) -> Figures:
+def feedback_to_event(servers: Servers, name: str, commit_seconds: float) -> Figures:
     with contender(servers, name, commit_seconds) as running, closing(Driver(running)) as driver:
-        warm_up = RATE * (15 if name == "kafka_streams" else 4)
-        task_ids = picked_tasks(driver, warm_up + RATE * seconds)
+        warm_up, window = RATE * (10 if name == "kafka_streams" else 3), RATE * WINDOW_SECONDS
+        task_ids = picked_tasks(driver, warm_up + ROUNDS * window)
         finish_at_rate(driver, task_ids[:warm_up])
         cpu = running.cpu_seconds()
-        figures = summary(finish_at_rate(driver, task_ids[warm_up:]))
-        return figures | {"cores": round((running.cpu_seconds() - cpu) / seconds, 2)}
+        windows = [finish_at_rate(driver, task_ids[at : at + window]) for at in range(warm_up, len(task_ids), window)]
+        return {
+            "p50_ms": round(median(percentile(window, 50) for window in windows), 1),
+            "p99_ms": round(median(percentile(window, 99) for window in windows), 1),
+            "cores": round((running.cpu_seconds() - cpu) / (ROUNDS * WINDOW_SECONDS), 2),
+        }

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks.measuring import cpu_seconds
+from benchmarks.measuring import cpu_seconds, percentile
 from benchmarks.worker import latency, throughput, workload
 from benchmarks.worker.contenders import Contender, contender
 from benchmarks.worker.driver import Driver
@@ -86,7 +86,7 @@ def measure(servers: Servers) -> str:
         ("Restoring them, with timers and indexes", f"{seconds:.1f} s: {rows / seconds:,.0f} rows/s", "200,000 rows/s"),
         (
             "Feedback to event while 100,000 deadlines fall due at once",
-            f"p99 {latency.summary(storm)['p99_ms']:.0f} ms, worst {max(storm):.0f} ms",
+            f"p99 {percentile(storm, 99):.0f} ms, worst {max(storm):.0f} ms",
             "no input starves",
         ),
         ("Idle `taskyard up`, our four processes", f"{idle:.1%} of a core", "under 5%"),

@@ -32,7 +32,7 @@ def rounds(driver: Driver, tasks: int, warm_ups: int = 1, **fields: object) -> F
 
 def through_kafka(servers: Servers, name: str, tasks: int) -> Figures:
     with contender(servers, name, COMMIT_SECONDS.get(name, 0)) as running, closing(Driver(running)) as driver:
-        return rounds(driver, tasks, warm_ups=4 if name == "kafka_streams" else 1)
+        return rounds(driver, tasks, warm_ups=2 if name == "kafka_streams" else 1)
 
 
 class ThroughPostgres(Driver):

@@ -18,7 +18,7 @@ from schemas.settings import Settings
 from tests.cli.registry_server import Dictionary, RegistryServer
 from tests.support.servers import Servers
 
-USUAL = 3000
+USUAL = 2000
 CHINESE = {"request_param": workload.CHINESE_KILOBYTE}
 
 Row = tuple[str, ...]
@@ -94,7 +94,7 @@ def whole_chain(servers: Servers, label: str, **fields: object) -> tuple[Row, Ro
             spent.update({name: (b - a) / size for name, a, b in zip(names, before, cpu(), strict=True)})
             return driver.cost.seconds - seconds
 
-        return rates(label, seconds_for, 500), (label, *(f"{1000 * seconds:.2f}" for seconds in spent.values()))
+        return rates(label, seconds_for, 400), (label, *(f"{1000 * seconds:.2f}" for seconds in spent.values()))
 
 
 def measure(servers: Servers) -> str:
