@@ -21,6 +21,8 @@ PORTS = range(15_000, 32_000)
 """Below the ports of outgoing connections, one of which could otherwise take a server's port while it restarts."""
 
 _unused_ports = iter(random.SystemRandom().sample(PORTS, len(PORTS)))
+_claims: dict[int, socket.socket] = {}
+_CLAIMS_KEPT = 64
 
 
 def check_port(host: str, port: int, setting: str) -> None:
@@ -32,17 +34,26 @@ def check_port(host: str, port: int, setting: str) -> None:
         raise LocalError(f"Cannot listen on {host}:{port}: {error}. Check TASKYARD_HTTP_HOST and {setting}.") from None
 
 
-def is_free(port: int) -> bool:
+def claim(port: int) -> bool:
+    """Whether the port is free and now ours. A server takes seconds to bind it, in which another `up` could choose it
+    too. So we hold the UDP port of the same number, which the other then finds taken."""
+    token = _claims.pop(port, None) or socket.socket(type=socket.SOCK_DGRAM)
     try:
+        if not token.getsockname()[1]:
+            token.bind((LOOPBACK, port))
         socket.create_server((LOOPBACK, port)).close()
     except OSError:
+        token.close()
         return False
+    _claims[port] = token
+    if len(_claims) > _CLAIMS_KEPT:
+        _claims.pop(next(iter(_claims))).close()
     return True
 
 
 def free_port() -> int:
     """One that this process has not handed out before."""
-    return next(filter(is_free, _unused_ports))
+    return next(filter(claim, _unused_ports))
 
 
 def write_private(path: Path, text: str) -> None:
@@ -92,7 +103,7 @@ class DataFolder:
     def port(self, name: str) -> int:
         """The same as last time, unless something else has taken it."""
         port = self._recall().get(f"{name} port")
-        return int(port if port and is_free(port) else self._remember(f"{name} port", free_port()))
+        return int(port if port and claim(port) else self._remember(f"{name} port", free_port()))
 
     def secret(self, name: str) -> str:
         """128 random bits, the same every time."""

@@ -1,5 +1,6 @@
 import socket
 import stat
+import subprocess
 import sys
 import time
 
@@ -12,7 +13,7 @@ from schemas.settings import Settings
 from streams.local import install, supervisor
 from streams.local.child import Child
 from streams.local.errors import LocalError
-from streams.local.folder import DataFolder, free_port, with_local_stack
+from streams.local.folder import DataFolder, claim, free_port, with_local_stack
 from tests.support.servers import sql
 from tests.support.waiting import eventually
 
@@ -98,3 +99,10 @@ def test_a_long_log_is_cut(tmp_path, monkeypatch):
     supervisor.Supervisor([child], print).tend(0)
     child.kill()
     assert (child.log.read_text(), (tmp_path / "talker.log.1").read_text()) == ("", "words\n")
+
+
+def test_a_port_that_one_process_has_chosen_is_not_chosen_by_another_before_its_server_binds_it():
+    port = free_port()
+    script = f"from streams.local.folder import claim; print(claim({port}))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\n"
+    assert claim(port)
