@@ -16,7 +16,7 @@ TASKS = {"taskyard": 40_000, "stock_faust": 1500, "quix_streams": 25_000, "kafka
 STORED_TASKS = {"taskyard": 25_000, "sql_design": 3000}
 LATENCY_COMMIT_SECONDS = {
     "taskyard": [0],
-    "quix_streams": [0.01, 0.03],
+    "quix_streams": [0.001, 0.01],
     "kafka_streams": [0, 0.01],
 }
 TARGETS = {"stock_faust": 20, "quix_streams": 2, "kafka_streams": 0.5, "sql_design": 5, "latency_p99": 2}

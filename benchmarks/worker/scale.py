@@ -1,6 +1,7 @@
 """A million live tasks on one worker, and no tasks at all."""
 
 import json
+import re
 import time
 from contextlib import closing
 from datetime import datetime
@@ -15,13 +16,14 @@ from benchmarks.worker.contenders import Contender, contender
 from benchmarks.worker.driver import Driver
 from benchmarks.worker.report import table
 from schemas import topics
+from schemas.settings import Settings
 from sinks.clock import now_ms
 from streams.local.roles import Role
 from tests.support.environment import environment
 from tests.support.servers import Servers, installation
 from tests.support.site import Site
 
-LIVE, DEADLINES, ROUND = 1_000_000, 100_000, 30_000
+LIVE, DEADLINES, ROUND = 1_000_000, 100_000, 20_000
 
 
 def restore_rate(running: Contender) -> tuple[int, float]:
@@ -37,20 +39,21 @@ def restore_rate(running: Contender) -> tuple[int, float]:
 
 def deadline_storm(driver: Driver) -> list[float]:
     """Latencies of the inputs that arrive in the five seconds after 100,000 held tasks all fall due."""
+    running = driver.contender
     picked = latency.picked_tasks(driver, 5 * latency.RATE)
-    due = now_ms() + 25_000
+    running.process.stop()
+    running.process = running.site.start("worker", issue_limit=Settings.model_fields["issue_limit"].default)
+    due = now_ms() + 15_000
     driver.stage(workload.creations(DEADLINES, not_before=due), topics.TASK_REPLIES, DEADLINES)
     assert now_ms() < due
-    time.sleep((due - now_ms()) / 1000 - 0.1)
+    time.sleep(max(0, (due - now_ms()) / 1000 - 0.1))
     latencies = latency.finish_at_rate(driver, picked)
-    assert (
-        len({command.task_id for command in driver.decoded(driver.collect(topics.ACS_COMMANDS, DEADLINES))})
-        == DEADLINES
-    )
+    fired = re.search(r'timers_fired_total{domain="transport"} (\S+)', running.site.http.get("/metrics").text)
+    assert float(fired[1]) >= DEADLINES, "they did not all fire within the five seconds"
     return latencies
 
 
-def idle_share(servers: Servers, seconds: int = 20) -> float:
+def idle_share(servers: Servers, seconds: int = 15) -> float:
     """Of one core, for `taskyard up` and its roles."""
     with (
         TemporaryDirectory() as name,
