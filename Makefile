@@ -96,7 +96,7 @@ bench-cli: $(INSTALLED) ## Time the command line's start, and task import
 	$(BIN)/python -m benchmarks.command_line
 
 .PHONY: chaos chaos-planted chaos-outage chaos-resume
-chaos: $(INSTALLED) ## Check 100,000 tasks and orders after 200 faults (20 minutes)
+chaos: $(INSTALLED) ## Check 100,000 tasks and orders after 200 faults (16 minutes)
 	$(BIN)/python -m tests.chaos faults
 
 chaos-planted: $(INSTALLED) ## Show that the chaos checker finds bugs planted in the roles
